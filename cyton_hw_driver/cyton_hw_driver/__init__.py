@@ -1,0 +1,1 @@
+"""The trajectory follower, the servo boards behind it, and their emulators."""

@@ -1,0 +1,1 @@
+"""Commands that the driver adds to `cyton-grasp`."""

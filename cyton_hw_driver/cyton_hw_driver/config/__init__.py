@@ -1,0 +1,1 @@
+"""Arm files: joints, limits and servo calibration."""

@@ -1,0 +1,1 @@
+"""The trajectory follower that every arm, real or simulated, runs on."""

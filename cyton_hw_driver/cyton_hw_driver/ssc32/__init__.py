@@ -1,0 +1,1 @@
+"""The Lynxmotion SSC-32 servo board: its back end and its emulator."""
