@@ -1,0 +1,9 @@
+# A rigid body. It carries its own geometry, so a recording of it needs no files.
+
+string name
+Shape[] shapes
+geometry_msgs/Pose pose  # In the frame of the enclosing message; when held, in the frame of `held_by`.
+float64 mass             # [kg]; 0 derives it from the volume.
+string material          # Selects the friction; empty is plastic.
+bool fixed               # True for furniture, which never moves.
+string held_by           # The robot link that holds the body, or empty.

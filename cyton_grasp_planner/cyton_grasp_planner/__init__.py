@@ -1,0 +1,1 @@
+"""Grasp planning for any hand, with no ROS needed."""

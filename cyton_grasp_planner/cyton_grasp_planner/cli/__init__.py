@@ -1,0 +1,1 @@
+"""The `cyton-grasp` command: one module for each subcommand."""

@@ -1,0 +1,69 @@
+"""Finds the subcommand, runs it, and turns its errors into exit codes.
+
+A subcommand is a module with `add_arguments(parser)` and `run(args) -> int`; the first line of its
+docstring is its help. Other packages add theirs under the entry-point group `cyton_grasp.commands`.
+Only the chosen one is imported, so that a command starts quickly.
+"""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module, metadata
+
+from cyton_grasp_planner.errors import CytonGraspError, NoSolutionError
+
+_OWN = ("plan", "quality", "show", "ik", "bench", "compile")
+
+
+def _commands(wanted: str) -> dict[str, str]:
+    """Module names by command: just the wanted one if it exists, and otherwise all."""
+    modules = {name: f"{__package__}.{name}" for name in _OWN}
+    if wanted not in modules:
+        added = metadata.entry_points(group="cyton_grasp.commands")
+        modules |= {point.name: point.module for point in added}
+    return {wanted: modules[wanted]} if wanted in modules else modules
+
+
+def _parser(wanted: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="cyton-grasp",
+        description="Plan grasps for any hand, and pick things up with a Cyton arm.",
+        epilog="Exit codes: 0 success, 1 no solution, 2 bad input.",
+    )
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, module_name in _commands(wanted).items():
+        module = import_module(module_name)
+        command = commands.add_parser(
+            name,
+            help=(module.__doc__ or name).splitlines()[0],
+            description=module.__doc__,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+        module.add_arguments(command)
+        command.set_defaults(run_command=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run `cyton-grasp`, and return its exit code."""
+    # Our matrices are tiny, and idle BLAS threads spin on the cores that the search needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
+    try:
+        args = _parser(words[0]).parse_args(words)
+        code = int(args.run_command(args))
+        sys.stdout.flush()
+    except CytonGraspError as error:
+        print(f"cyton-grasp {words[0]}: {error}", file=sys.stderr)
+        return 1 if isinstance(error, NoSolutionError) else 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # The reader left early, as `head` does.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    return code
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,42 @@
+"""The errors that this package raises on purpose."""
+
+import difflib
+from collections.abc import Iterable, Mapping
+
+
+class CytonGraspError(Exception):
+    """Base class. The message is written for the user."""
+
+
+class InputError(CytonGraspError, ValueError):
+    """A file, name or value is wrong. Commands exit with 2."""
+
+
+class UnknownNameError(InputError):
+    """A name matches nothing. The message offers the nearest one, and lists those that exist."""
+
+    def __init__(self, kind: str, name: str, known: Iterable[str], where: str = "") -> None:
+        self.kind, self.name, self.known, self.where = kind, name, list(known), where
+        nearest = difflib.get_close_matches(name, self.known, n=1)
+        hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+        prefix = f"{where}: " if where else ""
+        super().__init__(
+            f"{prefix}unknown {kind} {name!r}.{hint} Known: {', '.join(self.known) or 'none'}."
+        )
+
+    def __reduce__(self) -> tuple[type, tuple[str, str, list[str], str]]:
+        return type(self), (self.kind, self.name, self.known, self.where)
+
+
+class NoSolutionError(CytonGraspError):
+    """The request is sound, but nothing meets it. Commands exit with 1.
+
+    Attributes:
+        rejections: How many candidates were turned down, by reason.
+    """
+
+    def __init__(self, message: str, rejections: Mapping[str, int] | None = None) -> None:
+        self.rejections = {reason: n for reason, n in (rejections or {}).items() if n}
+        ranked = sorted(self.rejections.items(), key=lambda item: -item[1])
+        counts = "; ".join(f"{n} {reason}" for reason, n in ranked)
+        super().__init__(f"{message} Rejected: {counts}." if counts else message)

@@ -1,0 +1,1 @@
+"""Poses, meshes, bounding trees and distance fields."""

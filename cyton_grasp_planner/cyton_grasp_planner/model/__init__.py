@@ -1,0 +1,1 @@
+"""Robots, bodies, materials and worlds as plain immutable data."""
