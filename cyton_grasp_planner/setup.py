@@ -1,0 +1,57 @@
+"""Build the planner for colcon, or for `pip install ./cyton_grasp_planner` with no ROS."""
+
+import shutil
+from pathlib import Path
+
+from setuptools import find_packages, setup
+from setuptools.command.build_py import build_py
+
+NAME = "cyton_grasp_planner"
+CHECKOUT = Path(__file__).resolve().parents[1]
+
+
+class BuildWithModels(build_py):
+    """Copy the checkout's models and worlds to where `resources.py` looks for them."""
+
+    def run(self) -> None:
+        """Build the modules, then add the data."""
+        super().run()
+        for folder in ("models", "worlds"):
+            target = Path(self.build_lib, NAME, "share", folder)
+            shutil.rmtree(target, ignore_errors=True)
+            shutil.copytree(CHECKOUT / folder, target)
+
+
+setup(
+    name=NAME,
+    version="0.1.0",
+    description="Grasp and motion planning: the library, its node and the cyton-grasp command",
+    license="BSD-3-Clause",
+    python_requires=">=3.11",
+    packages=find_packages(include=[NAME, f"{NAME}.*"]),
+    package_data={NAME: ["py.typed"]},
+    cmdclass={"build_py": BuildWithModels},
+    data_files=[
+        ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
+        (f"share/{NAME}", ["package.xml"]),
+    ],
+    install_requires=[
+        "charset-normalizer",
+        "mujoco>=3.3",
+        "networkx",
+        "numba>=0.61",
+        "numpy>=1.26",
+        "pillow",
+        "pycollada",
+        "python-fcl>=0.7.0.8",
+        "pyyaml>=6",
+        "scipy>=1.11",
+        "trimesh>=4.6",
+    ],
+    entry_points={
+        "console_scripts": [
+            f"cyton-grasp = {NAME}.cli.main:main",
+            f"planner = {NAME}.ros.planner_node:main",
+        ],
+    },
+)

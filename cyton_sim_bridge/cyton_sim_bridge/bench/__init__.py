@@ -1,0 +1,1 @@
+"""The benchmarks that the bridge adds to `cyton-grasp bench`."""

@@ -1,0 +1,1 @@
+"""The subcommands that the bridge adds to `cyton-grasp`."""

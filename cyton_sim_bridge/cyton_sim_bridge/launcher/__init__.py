@@ -1,0 +1,1 @@
+"""Run ROS 2 XML launch files where `ros2 launch` is not installed."""

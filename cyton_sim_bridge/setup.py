@@ -1,0 +1,31 @@
+"""Build the bridge, with the checkout's launch files, for colcon."""
+
+from glob import glob
+
+from setuptools import find_packages, setup
+
+NAME = "cyton_sim_bridge"
+
+setup(
+    name=NAME,
+    version="0.1.0",
+    description="The simulator and mirror nodes, the launch files and the demo",
+    license="BSD-3-Clause",
+    python_requires=">=3.11",
+    packages=find_packages(include=[NAME, f"{NAME}.*"]),
+    package_data={NAME: ["py.typed"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
+        (f"share/{NAME}", ["package.xml", "../packaging/loopback.xml"]),
+        (f"share/{NAME}/launch", sorted(glob("../launch/*.*"))),
+    ],
+    install_requires=["cyton_grasp_planner", "cyton_hw_driver"],
+    entry_points={
+        "console_scripts": [
+            f"mirror = {NAME}.ros.mirror_node:main",
+            f"simulator = {NAME}.ros.simulator_node:main",
+        ],
+        "cyton_grasp.commands": [f"demo = {NAME}.cli.demo", f"launch = {NAME}.cli.launch"],
+        "cyton_grasp.benchmarks": [f"picks = {NAME}.bench.picks"],
+    },
+)

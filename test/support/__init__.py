@@ -1,0 +1,1 @@
+"""Helpers for tests that run real nodes: `support.processes` and `support.ros`."""
