@@ -95,6 +95,11 @@ def _compile(function: _Function, *, cached: bool, **options: Any) -> _Function:
     dispatcher = numba.njit(**_OPTIONS, no_cfunc_wrapper=True, **options)(function)
     if cached and not numba.config.DISABLE_JIT:
         dispatcher._cache = _Cache(function)
+    # Otherwise each constant integer or boolean argument compiles another copy of the callee.
+    template = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda args, kws: template(
+        tuple(map(types.unliteral, args)), kws
+    )
     return cast(_Function, dispatcher)
 
 
@@ -120,6 +125,11 @@ def inner(function: _Function) -> _Function:
 def inline(function: _Function) -> _Function:
     """Like `inner`, for a few lines of arithmetic that are always copied into the caller."""
     return _compile(function, cached=False, _nrt=False, no_cpython_wrapper=True, forceinline=True)
+
+
+def view(function: _Function) -> _Function:
+    """Like `inline`, for a function that returns a slice of an array, which the others cannot."""
+    return _compile(function, cached=False, inline="always")
 
 
 def _stack_allocator(element: Any) -> Callable[[int], Any]:

@@ -1,0 +1,1 @@
+"""Distance, contacts and conservative advancement on the true triangles."""
