@@ -1,0 +1,1 @@
+"""Files to and from the model: meshes, URDF and world YAML."""

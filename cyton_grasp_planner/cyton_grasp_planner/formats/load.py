@@ -1,0 +1,60 @@
+"""Load a robot, a body or a world by the name of a shipped one, or by path.
+
+Each function raises `InputError`, with a message that names the file and the cause.
+"""
+
+from pathlib import Path
+
+from cyton_grasp_planner.formats.bodies import read_body
+from cyton_grasp_planner.formats.catalog import (
+    BODY_SUFFIXES,
+    URDF_SUFFIXES,
+    WORLD_SUFFIXES,
+    locate,
+    shipped,
+)
+from cyton_grasp_planner.formats.urdf import read_urdf
+from cyton_grasp_planner.formats.world_file import read_world
+from cyton_grasp_planner.model.body import Body
+from cyton_grasp_planner.model.robot import Robot
+from cyton_grasp_planner.model.world import World
+
+
+def shipped_models() -> list[str]:
+    """The names of the shipped robots and bodies."""
+    return list(shipped(BODY_SUFFIXES))
+
+
+def load_robot(model: str | Path, *, visuals: bool = True) -> Robot:
+    """A robot from URDF. Planning needs no `visuals`, whose meshes can be slow to read."""
+    return read_urdf(locate(model, "robot", URDF_SUFFIXES), visuals=visuals)
+
+
+def load_body(model: str | Path, units: str | None = None) -> Body:
+    """A body from a mesh, or from a URDF in which nothing moves.
+
+    Args:
+        model: A name or a path.
+        units: Those of the mesh file: "m", "cm", "mm" or "in". Without them the file's own apply,
+            or else metres, in which case a mesh over a metre long is refused.
+    """
+    return read_body(locate(model, "body", BODY_SUFFIXES), str(model), units)
+
+
+def load_world(model: str | Path, *, visuals: bool = True) -> World:
+    """A world from YAML. For `visuals`, see `load_robot`."""
+    return read_world(locate(model, "world", WORLD_SUFFIXES), visuals=visuals)
+
+
+def load_model(
+    model: str | Path, units: str | None = None, *, visuals: bool = True
+) -> Robot | Body | World:
+    """Whichever the file holds. A URDF of one link that has a shape is a body."""
+    path = locate(model, "model", BODY_SUFFIXES + WORLD_SUFFIXES)
+    if path.suffix.lower() in WORLD_SUFFIXES:
+        return read_world(path, visuals=visuals)
+    if path.suffix.lower() in URDF_SUFFIXES:
+        robot = read_urdf(path, visuals=visuals)
+        if robot.joints or not robot.links[0].collisions:
+            return robot
+    return read_body(path, str(model), units)

@@ -1,0 +1,76 @@
+"""Mesh files, in metres."""
+
+from pathlib import Path
+
+import numpy as np
+
+from cyton_grasp_planner.errors import InputError, UnknownNameError
+from cyton_grasp_planner.formats.files import located, read_bytes
+from cyton_grasp_planner.formats.obj import parse_obj
+from cyton_grasp_planner.formats.scenes import dae_unit, parse_dae, parse_glb, parse_ply
+from cyton_grasp_planner.formats.stl import parse_stl
+from cyton_grasp_planner.geometry.mesh import Mesh
+from cyton_grasp_planner.model.shapes import Surface
+
+UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
+"""Metres for each unit."""
+
+MAX_OBJECT_SIZE = 1.0
+"""[m] Something to grasp that seems larger is far more likely drawn in another unit."""
+
+MAX_MESH_BYTES = 512 * 2**20
+"""Twice the binary STL of a mesh with the most faces allowed."""
+
+_MAX_COORDINATE = 1e12  # Past this, the products in areas and inertias head for overflow.
+_PARSERS = {
+    ".stl": parse_stl,
+    ".obj": parse_obj,
+    ".ply": parse_ply,
+    ".dae": parse_dae,
+    ".glb": parse_glb,
+}
+MESH_SUFFIXES = tuple(_PARSERS)
+
+
+class UnitsNeededError(InputError):
+    """A mesh declares no unit, and is implausibly large in metres."""
+
+
+def read_mesh(path: Path, units: str | None = None, max_size: float = np.inf) -> Surface:
+    """Read a mesh file, with its node transforms applied and its `up_axis` ignored.
+
+    Args:
+        path: An STL, OBJ, PLY, DAE or GLB file.
+        units: A key of `UNITS`. It overrides what the file declares. With neither, metres.
+        max_size: [m] With no unit from either, a longer mesh raises `UnitsNeededError`.
+
+    Raises:
+        InputError: The file is missing, damaged or holds no surface.
+    """
+    if units is not None and units not in UNITS:
+        raise UnknownNameError("unit", units, UNITS, str(path))
+    data = read_bytes(path, MAX_MESH_BYTES)
+    with located(path):
+        if (suffix := path.suffix.lower()) not in _PARSERS:
+            raise UnknownNameError("mesh format", suffix, _PARSERS)
+        if data.startswith(b"version https://git-lfs"):
+            raise InputError("it is a Git LFS pointer, not the mesh; run `git lfs pull`")
+        with np.errstate(all="ignore"):  # `Mesh.clean` names any vertex that is not finite.
+            vertices, faces = _PARSERS[suffix](data)
+        if (np.isfinite(vertices) & (np.abs(vertices) > _MAX_COORDINATE)).any():
+            raise InputError(f"it is damaged: a coordinate is past {_MAX_COORDINATE:g}")
+        scale = UNITS[units] if units else dae_unit(data) if suffix == ".dae" else None
+    mesh = Mesh.clean(vertices * (scale or 1.0), faces, str(path))
+    if scale is None and (size := np.ptp(mesh.bounds, axis=0).max()) > max_size:
+        raise UnitsNeededError(
+            f"{path}: it declares no unit, and in metres it would be {size:.4g} m long. Give "
+            "--units m, cm, mm or in (in a world file, `units:`)"
+        )
+    return Surface(mesh, path.resolve(), (scale or 1.0,) * 3)
+
+
+def declared_unit(path: Path) -> float:
+    """The metres for each unit that `read_mesh` takes from the file itself."""
+    if path.suffix.lower() != ".dae":
+        return 1.0
+    return dae_unit(read_bytes(path, MAX_MESH_BYTES)) or 1.0

@@ -1,0 +1,50 @@
+"""YAML read without guessing types: each scalar stays text until `Fields` is told what it is.
+
+So `1e-3` can be a number, and `007` and `no` can be names, none of which holds in YAML 1.1.
+"""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from cyton_grasp_planner.errors import InputError
+from cyton_grasp_planner.formats.files import read_text
+
+_KEPT_TAGS = ("tag:yaml.org,2002:null", "tag:yaml.org,2002:merge")
+
+
+class _Loader(yaml.SafeLoader):
+    yaml_implicit_resolvers = {
+        first: [resolver for resolver in resolvers if resolver[0] in _KEPT_TAGS]
+        for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+    def flatten_mapping(self, node: yaml.MappingNode) -> None:
+        """Refuse repeated keys, then apply `<<`, keeping only the last value of each key."""
+        seen = set()
+        for key, _ in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                raise yaml.MarkedYAMLError(None, None, "a key must be a name", key.start_mark)
+            if key.value in seen:
+                problem = f"the key {key.value!r} appears twice"
+                raise yaml.MarkedYAMLError(None, None, problem, key.start_mark)
+            seen.add(key.value)
+        super().flatten_mapping(node)
+        node.value = list({key.value: (key, value) for key, value in node.value}.values())
+
+
+def read_yaml(path: str | Path) -> Any:
+    """A YAML file as dicts, lists, strings and None; raises `InputError`, naming the line."""
+    text = read_text(path)
+    try:
+        return yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        cause = ", ".join(filter(None, (error.context, error.problem)))
+        hint = "; YAML takes spaces, not tabs" if "'\\t'" in cause else ""
+        raise InputError(f"{path}: {line}not valid YAML: {cause}{hint}") from None
+    except RecursionError:
+        raise InputError(f"{path}: not valid YAML: it nests too deeply") from None
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError) as error:  # Bad `!!` tags too.
+        raise InputError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from None
