@@ -1,0 +1,1 @@
+"""Paths, trajectories, pick and place."""
