@@ -66,4 +66,4 @@ joints:
     rest: 0.0284
     goal_tolerance: 0.0005
     allow_stalling: true
-    servo: {channel: 7, zero: 2099.7, slope: -49275, pulses: [600, 2200]}
+    servo: {channel: 7, zero: 2100, slope: -49295.77, pulses: [600, 2200]}

@@ -57,7 +57,6 @@ class Follower:
                 velocity[motion.indices] = motion.desired_velocity
                 outcome = Outcome(Code.INVALID_GOAL, "preempted by a newer goal")
                 self._end(motion, outcome, keep_going=trajectory.indices)
-        velocity = np.clip(velocity, -self._max_speed, self._max_speed)
         motion = Motion(self.arm, goal, trajectory, state, velocity, now)
         self._motions.append(motion)
         return motion
@@ -98,9 +97,10 @@ class Follower:
         setpoint = np.clip(wanted, state.setpoint - reach, state.setpoint + reach)
         self.backend.write(setpoint)
 
-        commanded = setpoint == wanted
+        measured = self.backend.status().measured
         for motion in list(self._motions):
-            if outcome := motion.judge(state, commanded=bool(commanded[motion.indices].all())):
+            commanded = bool((setpoint == wanted)[motion.indices].all())
+            if outcome := motion.judge(state, commanded=commanded, measured=measured):
                 succeeded = outcome.code is Code.SUCCESSFUL
                 self._end(motion, outcome, keep_going=motion.indices if succeeded else ())
         return state

@@ -13,7 +13,10 @@ from cyton_hw_driver.following.spline import Spline
 from cyton_hw_driver.following.validation import Trajectory
 
 _STALL_TIME = 0.2  # s for which a gripper must stand still to count as stalled.
-_STALL_TRAVEL = 0.0125  # Of what it covers in that time at full speed: this little is standing.
+_STALL_SPEED = 0.0125  # Of its speed limit: creeping this slowly is standing still.
+_COAST = (
+    0.5  # s at full speed. A curve that starts in motion swings out by a fifth of this at most.
+)
 _INSTANT = 1e-6  # s. The length of the lead-in to a first waypoint at time zero.
 
 
@@ -50,9 +53,7 @@ class Motion:
         self._path_tolerance = self._tolerances(goal.path_tolerance, at_end=False)
         self._goal_tolerance = self._tolerances(goal.goal_tolerance, at_end=True)
         self._may_stall = np.array([joint.allow_stalling for joint in self._joints])
-        self._stall_travel = np.array([j.max_speed for j in self._joints]) * (
-            _STALL_TIME * _STALL_TRAVEL
-        )
+        self._max_speed = np.array([joint.max_speed for joint in self._joints])
 
         self.elapsed = now - self._start
         self.desired = state.setpoint[self.indices]
@@ -62,24 +63,20 @@ class Motion:
 
         self._still_at = self.actual
         self._still_since = np.full(len(self.indices), self._duration)
-        times, knots = trajectory.times, trajectory.knots
-        present = np.array([self.desired, self.desired_velocity, np.zeros_like(self.desired)])
-        self._spline = Spline(
-            np.concatenate([[min(0.0, times[0] - _INSTANT)], times]),
-            np.concatenate([present[None, : knots.shape[1]], knots]),
-        )
+        self._spline = self._lead_in(trajectory)
 
     def advance(self, now: float) -> None:
         """Bring `elapsed` and `desired` up to the back end's time `now`."""
         self.elapsed = now - self._start
         self.desired, self.desired_velocity = self._spline.sample(self.elapsed)
 
-    def judge(self, state: ArmState, *, commanded: bool) -> Outcome | None:
+    def judge(self, state: ArmState, *, commanded: bool, measured: bool) -> Outcome | None:
         """Return the goal's outcome if it has one by now.
 
         Args:
             state: The arm's state.
             commanded: Whether the setpoint has caught up with `desired`.
+            measured: Whether the state is measured. If not, it cannot show a stall.
         """
         self.actual = state.position[self.indices]
         if self.elapsed < 0:
@@ -88,7 +85,7 @@ class Motion:
         errors[0] = self.actual - self.desired
         if state.velocity is not None:
             errors[1] = state.velocity[self.indices] - self.desired_velocity
-        pressing = self._may_stall & (errors[0] > 0)
+        pressing = self._may_stall & (errors[0] > 0) & measured
 
         if self.elapsed < self._duration:
             beyond = ~(np.abs(errors) <= self._path_tolerance) & ~pressing
@@ -113,9 +110,20 @@ class Motion:
         )
         return Outcome(Code.SUCCESSFUL, "; ".join(stalls))
 
+    def _lead_in(self, trajectory: Trajectory) -> Spline:
+        """Return the trajectory with a segment before it, from the present setpoint and speed."""
+        times, knots = trajectory.times, trajectory.knots
+        span = max(times[0], _INSTANT)
+        # Over a long segment, keeping all of the present speed would carry a joint far off course.
+        ahead = np.maximum((knots[0, 0] - self.desired) * np.sign(self.desired_velocity), 0.0)
+        fastest = np.minimum((2 * ahead + _COAST * self._max_speed) / span, self._max_speed)
+        velocity = np.clip(self.desired_velocity, -fastest, fastest)
+        present = np.array([self.desired, velocity, np.zeros_like(velocity)])[: knots.shape[1]]
+        return Spline(np.insert(times, 0, times[0] - span), np.concatenate([[present], knots]))
+
     def _standing(self) -> NDArray[np.bool_]:
         """Return, for each joint, whether it has stood still since the trajectory ended."""
-        moved = np.abs(self.actual - self._still_at) > self._stall_travel
+        moved = np.abs(self.actual - self._still_at) > self._max_speed * _STALL_TIME * _STALL_SPEED
         self._still_at = np.where(moved, self.actual, self._still_at)
         self._still_since[moved] = self.elapsed
         return self.elapsed - self._still_since >= _STALL_TIME

@@ -42,8 +42,8 @@ class ArmServer:
         self, node: Node, prefix: str, arm: Arm, backend: Backend, *, rate: float = 100.0
     ) -> None:
         """Add the interface to `node`. Setpoints and joint states go out at `rate` [Hz]."""
-        if not 1 <= rate <= 1000:
-            raise ConfigError(f"rate is {rate:g} Hz; it must be from 1 to 1000")
+        if not isinstance(rate, int | float) or not 1 <= rate <= 1000:
+            raise ConfigError(f"rate is {rate!r}; it must be from 1 to 1000 Hz")
         self.follower = Follower(arm, backend)
         self._node = node
         self._backend = backend

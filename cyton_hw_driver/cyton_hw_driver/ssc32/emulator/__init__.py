@@ -1,0 +1,1 @@
+"""An SSC-32 in software. It shares no code with the back end that it is there to check."""
