@@ -1,4 +1,4 @@
-"""Typed fields from parsed JSON or YAML, with errors that name the file, the field and the cause."""
+"""Typed fields from parsed JSON or YAML, with errors that name the file, field and cause."""
 
 import math
 import reprlib

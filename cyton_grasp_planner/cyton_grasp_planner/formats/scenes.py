@@ -1,4 +1,4 @@
-"""PLY, COLLADA and GLB, through trimesh, which is imported only here because that takes a second."""
+"""PLY, COLLADA and GLB, through trimesh, which is imported late because that takes a second."""
 
 import io
 import logging
