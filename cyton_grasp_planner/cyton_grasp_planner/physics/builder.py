@@ -1,0 +1,228 @@
+"""Compiles a world into a MuJoCo model."""
+
+import itertools
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import mujoco
+import numpy as np
+
+from cyton_grasp_planner.errors import InputError
+from cyton_grasp_planner.geometry.arrays import Floats
+from cyton_grasp_planner.model.materials import DEFAULT_HAND_MATERIAL, DEFAULT_MATERIAL
+from cyton_grasp_planner.model.robot import Inertial, Joint, Robot
+from cyton_grasp_planner.model.world import PlacedBody, PlacedRobot, World
+from cyton_grasp_planner.physics.geoms import Geoms, Splitter, placement
+from cyton_grasp_planner.physics.inertia import body_inertial, link_inertial
+from cyton_grasp_planner.physics.neighbours import neighbours
+from cyton_grasp_planner.physics.servo import Servo
+
+TIMESTEP = 0.002
+"""[s] Of one physics step."""
+
+_RIGID_SOLREF = (2 * TIMESTEP, 1.0)  # For limits and couplings: as stiff as the step allows.
+_RIGID_SOLIMP = (0.999, 0.9999, 0.001, 0.5, 2.0)
+_FOLLOWER_ARMATURE = 0.1  # Of the leader's. A coupling is as soft as its lighter joint.
+_FLOOR_MATERIAL = "wood"
+_IMPRATIO = 10.0  # How much stiffer friction is than the normal force; it stops a grip creeping.
+_SLEEP_SPEED = 1e-5  # m/s. A body this slow costs nothing until something touches it.
+
+
+@dataclass(frozen=True)
+class Compiled:
+    """A MuJoCo model, and where the world's parts are in it.
+
+    Attributes:
+        model: The model. Its own names are serial numbers, since a user's may hold anything.
+        bodies: MuJoCo's body id, by body name.
+        links: MuJoCo's body id, by robot name and link name.
+        joints: MuJoCo's joint ids for each robot's `moving` joints.
+        servos: MuJoCo's actuator ids for each robot's `driven` joints.
+    """
+
+    model: mujoco.MjModel
+    bodies: dict[str, int]
+    links: dict[tuple[str, str], int]
+    joints: dict[str, list[int]]
+    servos: dict[str, list[int]]
+
+    def pose(self, data: mujoco.MjData, placed: PlacedRobot, posture: Floats) -> None:
+        """Put a robot in a posture, with its mimic joints following and its servos holding."""
+        matrix, offset = placed.robot.coupling
+        data.qpos[self.model.jnt_qposadr[self.joints[placed.name]]] = matrix @ posture + offset
+        data.ctrl[self.servos[placed.name]] = posture
+
+
+def compile_world(
+    world: World,
+    friction: float | None,
+    floor: bool,
+    split: Splitter,
+    servo: Callable[[Robot, Joint], Servo],
+) -> Compiled:
+    """Build and compile the model; `physics.engine.Physics` explains the arguments."""
+    builder = _Builder(split, servo)
+    for placed_robot in world.robots:
+        builder.add_robot(placed_robot)
+    for placed_body in world.bodies:
+        builder.add_body(placed_body)
+    ground = builder.spec.worldbody.add_body()
+    if floor:
+        builder.geoms.add_plane(ground, _FLOOR_MATERIAL)
+    builder.geoms.finish(friction)
+
+    draft = builder.compile()
+    ground.pos = (0.0, 0.0, _floor_height(world, draft))
+    apart = {tuple(sorted(draft.links[link] for link in pair)) for pair in neighbours(world)}
+    for pair in sorted(apart | _overlaps_at_rest(world, draft)):
+        first, second = (draft.model.body(body).name for body in pair)
+        builder.spec.add_exclude(bodyname1=first, bodyname2=second)
+    return builder.compile()
+
+
+class _Builder:
+    def __init__(self, split: Splitter, servo: Callable[[Robot, Joint], Servo]) -> None:
+        self.spec = mujoco.MjSpec()
+        self.spec.compiler.degree = False
+        option = self.spec.option
+        option.timestep = TIMESTEP
+        option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
+        option.cone, option.impratio = mujoco.mjtCone.mjCONE_ELLIPTIC, _IMPRATIO
+        option.enableflags |= mujoco.mjtEnableBit.mjENBL_SLEEP
+        option.sleep_tolerance = _SLEEP_SPEED
+        option.disableflags |= mujoco.mjtDisableBit.mjDSBL_AUTORESET
+        self.geoms = Geoms(self.spec, split)
+        self._servo = servo
+        self._serial = map(str, itertools.count())
+        self._bodies: dict[str, mujoco.MjsBody] = {}
+        self._links: dict[tuple[str, str], mujoco.MjsBody] = {}
+        self._joints: dict[str, list[mujoco.MjsJoint]] = {}
+        self._servos: dict[str, list[mujoco.MjsActuator]] = {}
+
+    def add_body(self, placed: PlacedBody) -> None:
+        body = self._add(self.spec.worldbody, placed.world_from_body, body_inertial(placed.body))
+        if not placed.fixed:
+            body.add_freejoint()
+        self.geoms.add(body, placed.body.shapes, placed.body.material, f"body {placed.name!r}")
+        self._bodies[placed.name] = body
+
+    def add_robot(self, placed: PlacedRobot) -> None:
+        robot = placed.robot
+        above = {joint.child: joint for joint in robot.joints}
+        hand = robot.descendants(robot.arm.hand_base if robot.arm else robot.base_link)
+        for name in robot.descendants(robot.base_link):
+            link = robot.link(name)
+            if joint := above.get(name):
+                parent, pose = self._links[placed.name, joint.parent], joint.parent_from_joint
+            else:
+                parent = self._links[placed.mount] if placed.mount else self.spec.worldbody
+                pose = placed.parent_from_base
+            body = self._links[placed.name, name] = self._add(parent, pose, link_inertial(link))
+            default = DEFAULT_HAND_MATERIAL if robot.driven and name in hand else DEFAULT_MATERIAL
+            where = f"link {name!r} of robot {placed.name!r}"
+            self.geoms.add(body, link.collisions, link.material or default, where)
+
+        joints = {joint: self._add_joint(placed.name, joint) for joint in robot.moving}
+        servos = [self._servo(robot, joint) for joint in robot.driven]
+        self._joints[placed.name] = list(joints.values())
+        self._servos[placed.name] = [
+            self._drive(joints[joint], joint, servo)
+            for joint, servo in zip(robot.driven, servos, strict=True)
+        ]
+        for joint, gains, offset in zip(robot.moving, *robot.coupling, strict=True):
+            if joint.mimic:
+                index = abs(gains).argmax()
+                self._couple(joints[joint], joints[robot.driven[index]], gains[index], offset)
+
+    def compile(self) -> Compiled:
+        try:
+            model = self.spec.compile()
+        except ValueError as error:
+            raise InputError(f"MuJoCo cannot simulate this world: {error}") from None
+        return Compiled(
+            model,
+            {name: body.id for name, body in self._bodies.items()},
+            {key: body.id for key, body in self._links.items()},
+            {name: [joint.id for joint in joints] for name, joints in self._joints.items()},
+            {name: [servo.id for servo in servos] for name, servos in self._servos.items()},
+        )
+
+    def _add(self, parent: mujoco.MjsBody, pose: Floats, inertial: Inertial) -> mujoco.MjsBody:
+        return parent.add_body(
+            name=next(self._serial),
+            **placement(pose),
+            explicitinertial=True,
+            mass=inertial.mass,
+            ipos=inertial.center,
+            fullinertia=inertial.inertia[[0, 1, 2, 0, 0, 1], [0, 1, 2, 1, 2, 2]],
+        )
+
+    def _add_joint(self, robot: str, joint: Joint) -> mujoco.MjsJoint:
+        kinds = mujoco.mjtJoint
+        return self._links[robot, joint.child].add_joint(
+            name=next(self._serial),
+            type=kinds.mjJNT_HINGE if joint.kind == "revolute" else kinds.mjJNT_SLIDE,
+            axis=joint.axis,
+        )
+
+    def _drive(self, target: mujoco.MjsJoint, joint: Joint, servo: Servo) -> mujoco.MjsActuator:
+        target.armature = servo.armature
+        if math.isfinite(joint.lower) or math.isfinite(joint.upper):
+            # MuJoCo takes neither an open range nor an empty one.
+            lower, upper = max(joint.lower, -mujoco.mjMAXVAL), min(joint.upper, mujoco.mjMAXVAL)
+            target.range = (lower, max(upper, lower + 1e-9))
+            target.limited = mujoco.mjtLimited.mjLIMITED_TRUE
+            target.solref_limit, target.solimp_limit = _RIGID_SOLREF, _RIGID_SOLIMP
+        actuator = self.spec.add_actuator(
+            target=target.name,
+            trntype=mujoco.mjtTrn.mjTRN_JOINT,
+            forcerange=(-servo.effort, servo.effort),
+        )
+        actuator.set_to_position(kp=servo.stiffness, kv=servo.damping)
+        return actuator
+
+    def _couple(
+        self, follower: mujoco.MjsJoint, leader: mujoco.MjsJoint, gain: float, offset: float
+    ) -> None:
+        follower.armature = _FOLLOWER_ARMATURE * leader.armature / (gain**2 or 1.0)
+        equality = self.spec.add_equality(
+            type=mujoco.mjtEq.mjEQ_JOINT,
+            name1=follower.name,
+            name2=leader.name,
+            solref=_RIGID_SOLREF,
+            solimp=_RIGID_SOLIMP,
+        )
+        equality.data[:2] = offset, gain
+
+
+def _overlaps_at_rest(world: World, compiled: Compiled) -> set[tuple[int, int]]:
+    """Links of one robot that are drawn overlapping, as are those that close a linkage."""
+    model, data = compiled.model, mujoco.MjData(compiled.model)
+    for placed in world.robots:
+        compiled.pose(data, placed, placed.robot.rest)
+    mujoco.mj_kinematics(model, data)
+    mujoco.mj_collision(model, data)
+    robots = {body: robot for (robot, _), body in compiled.links.items()}
+    return {
+        (first, second)
+        for first, second in np.sort(model.geom_bodyid[data.contact.geom]).tolist()
+        if first in robots and robots[first] == robots.get(second)
+    }
+
+
+def _floor_height(world: World, compiled: Compiled) -> float:
+    """Zero, or the lowest point of anything that starts below it."""
+    data = mujoco.MjData(compiled.model)
+    shapes = {compiled.bodies[placed.name]: placed.body.shapes for placed in world.bodies}
+    for placed in world.robots:
+        compiled.pose(data, placed, placed.posture)
+        for link in placed.robot.links:
+            shapes[compiled.links[placed.name, link.name]] = link.collisions
+    mujoco.mj_kinematics(compiled.model, data)
+    lows = (
+        data.xpos[body, 2] + (shape.mesh.vertices @ data.xmat[body, 6:]).min()
+        for body, owned in shapes.items()
+        for shape in owned
+    )
+    return min(0.0, float(min(lows, default=0.0)))

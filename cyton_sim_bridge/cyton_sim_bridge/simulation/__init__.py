@@ -1,0 +1,1 @@
+"""The simulated arm and its world, without ROS."""
