@@ -1,6 +1,6 @@
 """The trajectory follower."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
@@ -25,6 +25,7 @@ class Follower:
         self._lower = np.array([joint.lower for joint in arm.joints])
         self._upper = np.array([joint.upper for joint in arm.joints])
         self._max_speed = np.array([joint.max_speed for joint in arm.joints])
+        self._tolerance = np.array([joint.goal_tolerance for joint in arm.joints])
         self._motions: list[Motion] = []
         self._updated = backend.now()
 
@@ -68,8 +69,14 @@ class Follower:
 
     def stop(self, reason: str = "stopped") -> None:
         """End every goal and hold the arm. A gripper keeps its grip, and new goals are taken."""
+        moving = set()
         for motion in list(self._motions):
-            self._end(motion, Outcome(Code.INVALID_GOAL, reason))
+            self._end(motion, Outcome(Code.INVALID_GOAL, reason), keep_going=motion.indices)
+            moving.update(motion.indices)
+        if (state := self.backend.read()) is not None:  # A goal may end before its joints do.
+            lagging = np.abs(state.setpoint - state.position) > self._tolerance
+            moving.update(np.flatnonzero(lagging).tolist())
+        self._halt(sorted(moving))
 
     def set_enabled(self, enabled: bool) -> None:
         """Enable the arm, or stop and disable it."""
@@ -115,11 +122,9 @@ class Follower:
     def _end(self, motion: Motion, outcome: Outcome, keep_going: Collection[int] = ()) -> None:
         motion.outcome = outcome
         self._motions.remove(motion)
+        self._halt(index for index in motion.indices if index not in keep_going)
+
+    def _halt(self, joints: Iterable[int]) -> None:
         # Holding a gripper where it is would take the pressure off whatever it holds.
-        halted = [
-            index
-            for index in motion.indices
-            if index not in keep_going and not self.arm.joints[index].allow_stalling
-        ]
-        if halted:
+        if halted := [index for index in joints if not self.arm.joints[index].allow_stalling]:
             self.backend.halt(halted)

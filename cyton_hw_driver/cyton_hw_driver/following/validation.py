@@ -19,6 +19,7 @@ _OVERSHOOT_SLACK = 2e-3  # Of a joint's range: a spline bulges between waypoints
 _SPEED_SLACK = 1.02  # A spline through samples of a full-speed move ripples.
 _START_SLACK = 0.1  # s at full speed: the sender saw the arm a moment ago.
 _REST_SPEED = 1e-3  # Of a joint's speed limit: what counts as zero at the last waypoint.
+_LARGEST_DERIVATIVE = 1e6  # Far past any arm, and small enough that no spline overflows.
 _SWEEP = 17  # Samples per segment, which find a quintic's peak speed to about 1%.
 
 
@@ -142,8 +143,8 @@ def _check_derivative(
     joints: Sequence[Joint], kind: str, row: Sequence[float], number: int, *, is_last: bool
 ) -> None:
     for joint, value in zip(joints, row, strict=False):
-        if not math.isfinite(value):
-            raise GoalError(f"point {number}: {kind} has {value} for {joint.name}")
+        if not abs(value) <= _LARGEST_DERIVATIVE:
+            raise GoalError(f"point {number}: {kind} has {value:g} for {joint.name}")
         if is_last and kind == "velocities" and abs(value) > _REST_SPEED * joint.max_speed:
             raise GoalError(
                 f"point {number}: {joint.name} ends at {value:.4g} {joint.unit}/s; "
@@ -162,8 +163,7 @@ def _check_waypoints(joints: Sequence[Joint], knots: Array) -> None:
 
 
 def _check_segments(joints: Sequence[Joint], spline: Spline) -> None:
-    with np.errstate(all="ignore"):  # An overflow becomes a speed that is refused below.
-        positions, velocities = spline.sweep(_SWEEP)
+    positions, velocities = spline.sweep(_SWEEP)
     _check_speeds(joints, np.abs(velocities).max(axis=1), "after point {}")
     for joint, values in zip(joints, positions.transpose(2, 0, 1), strict=True):
         slack = _OVERSHOOT_SLACK * (joint.upper - joint.lower)

@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+from collections.abc import Callable
 
 from control_msgs.action import FollowJointTrajectory
 from cyton_grasp_msgs.msg import ArmStatus
@@ -39,14 +40,31 @@ class ArmServer:
     """
 
     def __init__(
-        self, node: Node, prefix: str, arm: Arm, backend: Backend, *, rate: float = 100.0
+        self,
+        node: Node,
+        prefix: str,
+        arm: Arm,
+        backend: Backend,
+        *,
+        rate: float = 100.0,
+        before_tick: Callable[[], None] | None = None,
     ) -> None:
-        """Add the interface to `node`. Setpoints and joint states go out at `rate` [Hz]."""
+        """Add the interface to `node`.
+
+        Args:
+            node: The node that offers it.
+            prefix: Put before each name, such as "real".
+            arm: The joints and their limits.
+            backend: What moves them.
+            rate: Of setpoints and joint states [Hz].
+            before_tick: Called at that rate, before the state is read: a simulator steps here.
+        """
         if not isinstance(rate, int | float) or not 1 <= rate <= 1000:
             raise ConfigError(f"rate is {rate!r}; it must be from 1 to 1000 Hz")
         self.follower = Follower(arm, backend)
         self._node = node
         self._backend = backend
+        self._before_tick = before_tick
         self._goals: dict[Motion, tuple[ServerGoalHandle, Future]] = {}
         self._enabling: list[Future] = []
         self._status: Status | None = None
@@ -73,6 +91,8 @@ class ArmServer:
         self._report_status()
 
     def _tick(self) -> None:
+        if self._before_tick:
+            self._before_tick()
         for motion, (handle, _) in self._goals.items():
             if handle.is_cancel_requested:
                 self.follower.cancel(motion)

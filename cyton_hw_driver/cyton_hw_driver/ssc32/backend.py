@@ -17,6 +17,7 @@ from cyton_hw_driver.ssc32.link import Link
 
 _MOVE_GAP = 0.75 * protocol.FRAME  # s. One move a frame, though the caller's timer jitters.
 _IDLE_GAP = 1.75 * protocol.FRAME  # s between queries while nothing moves.
+_DASH_COUNT = 60  # After a reset every channel reports 0, or at most this if it has just dashed.
 _FIRST_REPORTS = 10  # How often to ask whether the first pulses have started.
 
 
@@ -171,8 +172,17 @@ class Ssc32Backend:
         self._mode, self._unsent = Mode.ENABLED, True
 
     def _take_report(self, counts: bytes) -> None:
-        for channel, count in zip(self._channels, counts, strict=True):
-            channel.note_report(count)
+        try:
+            for channel, count in zip(self._channels, counts, strict=True):
+                channel.note_report(count)
+        except PortError as error:
+            if max(counts) > _DASH_COUNT:
+                raise
+            # A move that crossed with the reset has set its servos off for 500 µs.
+            self._link.tell(protocol.release(servo.channel for servo in self._servos))
+            raise PortError(
+                "the board was reset, perhaps by a dip in its supply, and the arm is limp"
+            ) from error
 
     @contextlib.contextmanager
     def _faults(self) -> Iterator[None]:

@@ -20,7 +20,8 @@ class Channel:
     def __init__(self, servo: Servo, count: int) -> None:
         """Start at the pulse that the board reports as `count`, or at rest if that is 0."""
         self.servo = servo
-        self._sent = servo.pulse(servo.joint.rest)
+        self.setpoint = servo.joint.rest
+        self._sent = servo.pulse(self.setpoint)
         self.reported = self._estimate(count) if count else self._sent
         self._sent = self.reported
         self._hold()
@@ -60,10 +61,7 @@ class Channel:
         """
         place = f"{self.servo.joint.name} (channel {self.servo.channel})"
         if count == 0:
-            raise PortError(
-                f"the board has stopped sending pulses to {place}: it was reset, perhaps by a dip "
-                "in its supply, and the arm is limp"
-            )
+            raise PortError(f"the board reports no pulses for {place}")
         low, high = self._band
         if not low - 2 * PULSE_STEP < count * PULSE_STEP < high + 2 * PULSE_STEP:
             raise PortError(

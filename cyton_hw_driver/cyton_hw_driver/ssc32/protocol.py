@@ -32,6 +32,11 @@ def stop(channels: Iterable[int]) -> bytes:
     return b"".join(b"STOP%d\r" % channel for channel in channels)
 
 
+def release(channels: Iterable[int]) -> bytes:
+    """End channels' pulses, which leaves their servos limp."""
+    return b"".join(b"#%dL" % channel for channel in channels) + b"\r"
+
+
 def pulse_query(channels: Iterable[int]) -> bytes:
     """Ask for one raw byte a channel: its pulse in `PULSE_STEP`s, or 0 if it has none."""
     return b"".join(b"QP%d" % channel for channel in channels) + b"\r"
