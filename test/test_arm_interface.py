@@ -17,6 +17,7 @@ from support.trajectories import move
 # By prefix: the node's package and executable, and whether its positions are measured.
 ARMS = {
     "real": ("cyton_hw_driver", "driver", False),
+    "sim": ("cyton_sim_bridge", "simulator", True),
 }
 REST = {
     "shoulder_roll": math.radians(45),

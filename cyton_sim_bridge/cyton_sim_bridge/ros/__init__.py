@@ -1,0 +1,1 @@
+"""The ROS edge: nodes that only translate."""
