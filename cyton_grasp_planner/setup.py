@@ -37,7 +37,7 @@ setup(
     ],
     install_requires=[
         "charset-normalizer",
-        "mujoco>=3.3",
+        "mujoco>=4.2",
         "networkx",
         "numba>=0.61",
         "numpy>=1.26",
@@ -48,6 +48,7 @@ setup(
         "scipy>=1.11",
         "trimesh>=4.6",
     ],
+    extras_require={"convex": ["coacd"]},
     entry_points={
         "console_scripts": [
             f"cyton-grasp = {NAME}.cli.main:main",

@@ -26,6 +26,9 @@ setup(
             f"simulator = {NAME}.ros.simulator_node:main",
         ],
         "cyton_grasp.commands": [f"demo = {NAME}.cli.demo", f"launch = {NAME}.cli.launch"],
-        "cyton_grasp.benchmarks": [f"picks = {NAME}.bench.picks"],
+        "cyton_grasp.benchmarks": [
+            f"picks = {NAME}.bench.picks",
+            f"simulation = {NAME}.bench.simulation",
+        ],
     },
 )

@@ -108,13 +108,15 @@ def install_uv() -> None:
         partial.rename(UV.parents[1])
 
 
-def install_dependencies() -> None:
-    """Install the locked packages, from whichever index pip would use."""
-    if not PYTHON.exists():
-        call(sys.executable, "-m", "venv", "--without-pip", VENV)
-    locked = WORK / "requirements.txt"
-    call(UV, "export", "-q", "--frozen", "--no-emit-project", "--group=build", "-o", locked)
-    options = ("--python", PYTHON, "--compile-bytecode", "--require-hashes", *index_options())
+def install_locked(venv: Path, *groups: str) -> None:
+    """Install the locked dependencies and groups, from whichever index pip would use."""
+    python = venv / "bin" / "python"
+    if not python.exists():
+        call(sys.executable, "-m", "venv", "--without-pip", venv)
+    locked = venv / "requirements.txt"
+    chosen = ("--no-emit-project", "--no-default-groups", *(f"--group={name}" for name in groups))
+    call(UV, "export", "-q", "--frozen", "--python", python, *chosen, "-o", locked)
+    options = ("--python", python, "--compile-bytecode", "--require-hashes", *index_options())
     call(UV, "pip", "install", *options, "-r", locked)
 
 
@@ -168,7 +170,7 @@ def set_up(fingerprint: str) -> None:
     print(f"Setting up {VENV}. The first time takes a few minutes.")
     for title, step in (
         ("Fetching the installer", install_uv),
-        ("Installing ROS 2 and the libraries", install_dependencies),
+        ("Installing ROS 2 and the libraries", lambda: install_locked(VENV, "build", "dev")),
         ("Building the ROS interfaces", install_workspace),
     ):
         print(f"  {title} ", end="", flush=True)
@@ -182,7 +184,10 @@ def set_up(fingerprint: str) -> None:
 
 if __name__ == "__main__":
     try:
-        set_up(sys.argv[1])
+        if sys.argv[1] == "--colcon-environment":  # For CI, once .venv exists.
+            install_locked(Path(sys.argv[2]), "build", "colcon")
+        else:
+            set_up(fingerprint=sys.argv[1])
     except (SetupError, OSError) as error:
         print(f"\nrun: {error}")
         sys.exit(2)

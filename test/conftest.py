@@ -1,18 +1,16 @@
 """Settings and fixtures for every test."""
 
-import os
 from pathlib import Path
 
 import pytest
 
-from cyton_sim_bridge.launcher.network import loopback_environment, private_domain
+from cyton_sim_bridge.launcher.network import local_graph
 
 
 @pytest.fixture(scope="session", autouse=True)
 def _private_ros_graph():
     """Keep this run's ROS traffic on loopback, and away from every other run's."""
-    with private_domain() as domain:
-        os.environ.update(loopback_environment(), ROS_DOMAIN_ID=str(domain))
+    with local_graph():
         yield
 
 

@@ -9,6 +9,8 @@ import tempfile
 import time
 from pathlib import Path
 
+import psutil
+
 from cyton_sim_bridge.launcher import locate
 from cyton_sim_bridge.launcher.description import NodeSpec
 from cyton_sim_bridge.launcher.processes import spawn
@@ -67,7 +69,7 @@ class Process:
 
 
 def start_node(package, executable, *, namespace="", **parameters) -> Process:
-    """Start a node: `with start_node("cyton_hw_driver", "driver", port="emulator"):`."""
+    """Start a node with these ROS parameters. Use the result in a `with` block."""
     values = {k: str(v) if isinstance(v, Path) else v for k, v in parameters.items()}
     node = NodeSpec(package, executable, namespace=namespace, parameters=values)
     return Process(locate.executable(package, executable), *node.command_line())
@@ -77,3 +79,21 @@ def cyton_grasp(*arguments, timeout=300, **options) -> subprocess.CompletedProce
     """Run a `cyton-grasp` command to its end, capturing its text."""
     command = [CYTON_GRASP, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=timeout, **options)
+
+
+def descendants(process: Process) -> list[psutil.Process]:
+    return psutil.Process(process.pid).children(recursive=True)
+
+
+def assert_all_end(processes: list[psutil.Process]):
+    """Wait until none of the processes runs. A zombie is only waiting for init to notice it."""
+
+    def runs(process):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+
+    assert processes
+    deadline = time.monotonic() + TIMEOUT
+    while left := list(filter(runs, processes)):
+        assert time.monotonic() < deadline, f"left behind: {left}"
+        time.sleep(0.05)

@@ -8,12 +8,13 @@ Examples:
 
 import argparse
 import contextlib
+import os
 
 from cyton_grasp_planner.cli.output import print_table, progress
 from cyton_grasp_planner.errors import InputError
 from cyton_sim_bridge.launcher import locate
 from cyton_sim_bridge.launcher.description import declared_arguments, read_launch
-from cyton_sim_bridge.launcher.network import loopback_environment
+from cyton_sim_bridge.launcher.network import local_graph
 from cyton_sim_bridge.launcher.processes import Launch
 
 
@@ -40,8 +41,9 @@ def run(args: argparse.Namespace) -> int:
         print_table(("argument", "default", "meaning"), rows)
         return 0
     nodes = read_launch(path, dict(map(_assignment, args.assignments)))
-    launch = Launch(nodes, {} if args.network else loopback_environment())
-    with contextlib.suppress(KeyboardInterrupt), launch:
+    domain = os.environ.get("ROS_DOMAIN_ID") or "0"  # ROS's default, where other programs look.
+    graph = contextlib.nullcontext() if args.network else local_graph(domain)
+    with contextlib.suppress(KeyboardInterrupt), graph, Launch(nodes) as launch:
         names = ", ".join(node.name or node.executable for node in nodes)
         progress(f"Starting {names or 'no nodes'}. Ctrl-C stops the launch.")
         launch.wait()

@@ -1,6 +1,7 @@
 """Keep ROS traffic on this machine, and one run's traffic away from another's."""
 
 import contextlib
+import os
 import random
 import socket
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from cyton_sim_bridge.launcher import locate
 
 # Above the low numbers that people choose by hand; 101 is the last whose ports are not ephemeral.
 _PRIVATE_DOMAINS = range(32, 102)
+_LAST_DOMAIN = 232
 # DDS gives each domain 250 UDP ports. Its first participant listens at offset 10, and the last
 # port is one that no participant reaches.
 _FIRST_PORT, _PORTS_PER_DOMAIN, _PARTICIPANT_OFFSET = 7400, 250, 10
@@ -33,6 +35,23 @@ def loopback_environment() -> dict[str, str]:
         "ROS_DISCOVERY_SERVER": "",
         "ROS_STATIC_PEERS": "",
     }
+
+
+@contextlib.contextmanager
+def local_graph(domain: str | None = None) -> Iterator[None]:
+    """Put this process and its children on loopback, in that ROS domain or else a private one."""
+    if domain and not (domain.isdecimal() and int(domain) <= _LAST_DOMAIN):
+        raise InputError(f"ROS_DOMAIN_ID is {domain!r}, not a number from 0 to {_LAST_DOMAIN}")
+    with contextlib.nullcontext(domain) if domain else private_domain() as number:
+        settings = loopback_environment() | {"ROS_DOMAIN_ID": str(number)}
+        before = {name: os.environ[name] for name in settings if name in os.environ}
+        os.environ.update(settings)
+        try:
+            yield
+        finally:
+            for name in settings:
+                os.environ.pop(name, None)
+            os.environ.update(before)
 
 
 @contextlib.contextmanager

@@ -6,7 +6,7 @@ import os
 import signal
 import subprocess
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from types import FrameType
 from typing import Any, Self
 
@@ -46,13 +46,12 @@ class Launch:
     Inside the block, Ctrl-C, SIGTERM and SIGHUP are only noted: `check` and `wait` act on them.
     """
 
-    def __init__(self, nodes: Sequence[NodeSpec], environment: Mapping[str, str]) -> None:
+    def __init__(self, nodes: Sequence[NodeSpec]) -> None:
         """Find every executable, so that a missing one is refused before any node starts."""
         self._commands = [
             (node, [str(locate.executable(node.package, node.executable)), *node.command_line()])
             for node in nodes
         ]
-        self._environment = {**os.environ, **environment}
         self._running: list[tuple[NodeSpec, subprocess.Popen[bytes]]] = []
         self._signals = 0
 
@@ -60,7 +59,7 @@ class Launch:
         self._handlers = {each: signal.signal(each, self._note) for each in _STOP_SIGNALS}
         try:
             for node, command in self._commands:
-                self._running.append((node, spawn(command, env=self._environment, stdout=_STDERR)))
+                self._running.append((node, spawn(command, stdout=_STDERR)))
         except BaseException:
             self.__exit__()
             raise

@@ -1,0 +1,1 @@
+"""The simulator and mirror nodes, the launcher and the demo."""

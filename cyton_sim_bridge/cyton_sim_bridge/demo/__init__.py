@@ -1,0 +1,1 @@
+"""Pick a body through the real nodes, and measure what happened."""

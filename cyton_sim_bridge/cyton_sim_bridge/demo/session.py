@@ -1,0 +1,68 @@
+"""Start the demo's four nodes, and try picks with them."""
+
+import argparse
+import contextlib
+import os
+import time
+from collections.abc import Callable, Iterator
+
+from cyton_grasp_planner.cli import compile as compile_command
+from cyton_grasp_planner.errors import InputError
+from cyton_grasp_planner.geometry.pose import transform_points
+from cyton_grasp_planner.model.world import PlacedBody
+from cyton_sim_bridge.demo.trial import HOLD_TIME, Reading, Trial, judge
+from cyton_sim_bridge.launcher import locate
+from cyton_sim_bridge.launcher.description import read_launch
+from cyton_sim_bridge.launcher.network import local_graph
+from cyton_sim_bridge.launcher.processes import Launch
+from cyton_sim_bridge.ros.demo_client import DemoClient
+
+_SETTLE_TIME = 0.5  # [s] For a body that was just put down to come to rest.
+
+
+def compile_kernels() -> None:
+    """Fill the cache of compiled code, with progress, so that no node has to."""
+    compile_command.run(argparse.Namespace())
+
+
+@contextlib.contextmanager
+def running_demo(world: str, *, rviz: bool = False) -> Iterator[DemoClient]:
+    """Run `demo.launch.xml` on loopback, and yield a client once the arms are ready.
+
+    The nodes get a ROS domain of their own, unless `ROS_DOMAIN_ID` names one.
+    """
+    nodes = read_launch(locate.launch_file("demo"), {"world": world, "rviz": str(rviz)})
+    chosen_domain = os.environ.get("ROS_DOMAIN_ID")
+    with local_graph(chosen_domain), DemoClient() as client:
+        # The demo's goals would reach that arm too, and it may be a physical one.
+        if chosen_domain and client.finds_an_arm():
+            raise InputError(
+                f"an arm already runs in ROS_DOMAIN_ID {chosen_domain}: stop it, or unset that "
+                "variable to give the demo a domain of its own"
+            )
+        with Launch(nodes) as launch:
+            client.check = launch.check
+            client.wait_until_ready()
+            yield client
+
+
+def try_pick(
+    client: DemoClient, body: PlacedBody, seed: int, on_stage: Callable[[str], None]
+) -> Trial:
+    """Put the body at its pose, pick it up, and watch the arms hold it."""
+
+    def height() -> float:
+        return float(transform_points(client.true_pose(body.name), body.body.center_of_mass)[2])
+
+    client.arrange(body.name, body.world_from_body)
+    client.pause(_SETTLE_TIME)
+    client.wait_for_scene(body.name)
+    start_height = height()
+    failure = client.pick(body.name, seed, on_stage)
+    hold = [Reading(height(), *client.mirror_errors())]
+    if not failure:
+        on_stage(f"keep still for {HOLD_TIME:.0f} s")
+        end = time.monotonic() + HOLD_TIME
+        while time.monotonic() < end:
+            hold.append(Reading(height(), *client.mirror_errors()))
+    return judge(body.name, start_height, hold, failure)

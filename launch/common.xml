@@ -1,0 +1,19 @@
+<?xml version="1.0"?>
+<!-- What every launch has, whichever arms it drives. The including file sets the variables. -->
+<launch>
+  <node pkg="cyton_sim_bridge" exec="mirror" name="mirror" namespace="$(var namespace)"
+        output="screen" on_exit="shutdown">
+    <param name="world" value="$(var world)" type="str"/>
+    <param name="drive_real" value="$(var drive_real)" type="bool"/>
+    <param name="drive_sim" value="$(var drive_sim)" type="bool"/>
+    <param name="report" value="$(var report)" type="str"/>
+    <param name="scene_source" value="$(var scene_source)" type="str"/>
+    <param name="frame_prefix" value="$(var frame_prefix)" type="str"/>
+  </node>
+  <node pkg="cyton_grasp_planner" exec="planner" name="planner" namespace="$(var namespace)"
+        output="screen" on_exit="shutdown">
+    <param name="frame_prefix" value="$(var frame_prefix)" type="str"/>
+  </node>
+  <node if="$(var rviz)" pkg="rviz2" exec="rviz2" name="rviz" namespace="$(var namespace)"
+        args="-d $(dirname)/cyton.rviz -f $(var frame_prefix)world"/>
+</launch>
