@@ -2,8 +2,8 @@
 
 POSES is a JSON list of poses in the robot's base frame, in metres:
 
-    [{"position": [0.3, 0, 0.1], "quaternion_xyzw": [0, 0.866, 0, 0.5]},
-     {"position": [0.3, 0, 0.1], "rpy_degrees": [0, 120, 0]}]
+    [{"position": [0.38, 0, 0.1], "quaternion_xyzw": [0, 0.866, 0, 0.5]},
+     {"position": [0.35, 0.1, 0], "rpy_degrees": [0, 135, 15]}]
 
 Solutions keep inside the joint limits; collisions are not checked. The exit code is 1 if no pose
 has a solution.
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's arguments."""
     parser.add_argument("robot", metavar="ROBOT", help="a URDF file, or a shipped model's name")
     parser.add_argument("poses", metavar="POSES", help="a JSON file, or the JSON text itself")
     parser.add_argument(
@@ -40,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    """Solve each pose, and print the joint values."""
     from cyton_grasp_planner.formats.fields import to_number
     from cyton_grasp_planner.formats.load import load_robot
     from cyton_grasp_planner.ik.solver import IkSolver

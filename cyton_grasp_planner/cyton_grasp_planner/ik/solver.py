@@ -146,6 +146,9 @@ class IkSolver:
             targets = targets.reshape(0, 4, 4)
         if targets.shape[1:] != (4, 4) or not np.isfinite(targets).all():
             raise InputError("a pose must be a 4x4 matrix of finite numbers")
+        turns = targets[:, :3, :3]
+        if np.abs(turns @ turns.transpose(0, 2, 1) - IDENTITY[:3, :3]).max(initial=0) > 1e-3:
+            raise InputError("the top left of a pose must be a rotation matrix")
         values = np.empty((len(targets), count, len(chain.drivers)))
         counts = np.empty(len(targets), dtype=np.int64)
         search(

@@ -127,7 +127,7 @@ def _measure(cell: Cell, postures: Floats, limit: float, work: Work, gaps: Float
 
 
 def measure(cell: Cell, postures: Floats, limit: float) -> Floats:
-    """(n, pairs) Each pair's distance [m] at postures (n, driven): 0 on overlap, `limit` at most."""
+    """(n, pairs) The distances [m] at postures (n, driven): 0 on overlap, and `limit` at most."""
     gaps = np.empty((len(postures), len(cell.pairs)))
     _measure(cell, np.array(postures, dtype=float, order="C"), limit, Work.of(cell), gaps)
     return gaps

@@ -67,9 +67,7 @@ def plan_motion(
     if not moved.any():
         return timed(robot, [first[None]], joint_names(robot, arm))
     commanded = moved | arm if (moved & arm).any() else moved
-    tight = scene.eased(first, last)
-    if pair := tight.obstruction([first]):
-        raise NoSolutionError(f"The arm starts in collision: {pair[0]} is inside {pair[1]}.")
+    check_start(scene, first)
     if pair := scene.collision(last):
         raise NoSolutionError(f"The goal is in collision: {pair[0]} touches {pair[1]}.")
 
@@ -77,7 +75,10 @@ def plan_motion(
     room = np.pi * (commanded & arm)
     bounds = np.clip([low - room, high + room], *robot.limits)
     seed = int(seed) % 2**63
-    attempts = (scene.eased(first, last, _WIDE_BERTH), _WIDE_ROUNDS), (tight, math.inf)
+    attempts = (
+        (scene.eased(first, last, _WIDE_BERTH), _WIDE_ROUNDS),
+        (scene.eased(first, last), math.inf),
+    )
     for scene, rounds in attempts:
         trees = Trees.between(scene.cell, bounds)
         if (path := _search(scene, trees, seed, rounds, deadline, cancel)) is not None:
@@ -133,6 +134,12 @@ def joint_names(robot: Robot, mask: Bools) -> list[str]:
     return [joint.name for joint, chosen in zip(robot.driven, mask, strict=True) if chosen]
 
 
+def check_start(scene: ArmScene, start: Floats) -> None:
+    """Raise `NoSolutionError` if two things overlap by more than a contact does."""
+    if scene.collision(start) and (pair := scene.eased(start, start).obstruction([start])):
+        raise NoSolutionError(f"The arm starts in collision: {pair[0]} is inside {pair[1]}.")
+
+
 def check_cancel(cancel: threading.Event | None) -> None:
     """Raise `NoSolutionError` if the caller has given up."""
     if cancel is not None and cancel.is_set():
@@ -150,7 +157,7 @@ def _search(
     cell, work, turn = scene.cell, Work.of(scene.cell), 0
     if scene.obstruction(cell.ends) is None:
         return cell.ends
-    while turn < rounds and not trees.full and time.monotonic() < deadline:
+    while turn < rounds and not trees.full and (turn == 0 or time.monotonic() < deadline):
         check_cancel(cancel)
         if grow(cell, trees, seed, turn, turn + _SLICE, work):
             return shortened(cell, trees.path(), seed)
