@@ -1,0 +1,1 @@
+"""Friction cones, the wrenches that contacts can exert, and grasp quality."""
