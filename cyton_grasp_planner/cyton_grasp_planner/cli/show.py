@@ -2,7 +2,7 @@
 
 Lengths are in metres and angles in radians. Quaternions are x, y, z, w.
 
-examples:
+Examples:
   cyton-grasp show cyton_alpha --joints=0,0.5,0,0.5,0,0.5,0,0.02
   cyton-grasp show cyton_alpha --joints=elbow_pitch=0.5 --dh
   cyton-grasp show panda.urdf --base-link panda_hand

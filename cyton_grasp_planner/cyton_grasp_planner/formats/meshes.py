@@ -5,9 +5,10 @@ from pathlib import Path
 import numpy as np
 
 from cyton_grasp_planner.errors import InputError, UnknownNameError
+from cyton_grasp_planner.formats.dae import dae_unit, parse_dae
 from cyton_grasp_planner.formats.files import located, read_bytes
 from cyton_grasp_planner.formats.obj import parse_obj
-from cyton_grasp_planner.formats.scenes import dae_unit, parse_dae, parse_glb, parse_ply
+from cyton_grasp_planner.formats.ply_glb import parse_glb, parse_ply
 from cyton_grasp_planner.formats.stl import parse_stl
 from cyton_grasp_planner.geometry.mesh import Mesh
 from cyton_grasp_planner.model.shapes import Surface

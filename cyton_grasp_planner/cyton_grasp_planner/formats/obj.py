@@ -1,4 +1,7 @@
-"""Wavefront OBJ: its vertices and faces. Materials, texture coordinates and normals are skipped."""
+"""Wavefront OBJ: its vertices and faces alone.
+
+It is read here, so that errors give the line and concave polygons keep their shape.
+"""
 
 import re
 from itertools import chain
@@ -9,6 +12,7 @@ from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.formats.files import decode
 from cyton_grasp_planner.formats.text_rows import bad_row, parse_points
 from cyton_grasp_planner.geometry.arrays import Floats, Ints
+from cyton_grasp_planner.geometry.mesh import check_face_count
 from cyton_grasp_planner.geometry.polygons import triangulate
 
 _STATEMENT = re.compile(r"\n[^\S\n]*([vf])(?!\S)([^\n#]*)")
@@ -16,6 +20,7 @@ _STATEMENT = re.compile(r"\n[^\S\n]*([vf])(?!\S)([^\n#]*)")
 
 def parse_obj(data: bytes) -> tuple[Floats, Ints]:
     """Vertices (n, 3) and faces (m, 3), unwelded; raises `InputError`."""
+    check_face_count(data.count(b"\nf "))
     text = decode(data) + "\n"
     if "\\\n" in text:  # A statement continues on the next line; a comment or a path does not.
         text = re.sub(r"(?m)^[ \t]*[vf]\s(.*\\\n)+", lambda m: m[0].replace("\\\n", " "), text)

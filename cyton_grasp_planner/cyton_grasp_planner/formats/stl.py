@@ -1,4 +1,4 @@
-"""STL, binary and ASCII."""
+"""STL, binary and ASCII. It is read here because importing trimesh takes most of a second."""
 
 import re
 
@@ -8,6 +8,7 @@ from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.formats.files import decode
 from cyton_grasp_planner.formats.text_rows import parse_points
 from cyton_grasp_planner.geometry.arrays import Floats, Ints
+from cyton_grasp_planner.geometry.mesh import check_face_count
 
 _HEADER = 84
 _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attributes", "<u2")])
@@ -22,8 +23,8 @@ def parse_stl(data: bytes) -> tuple[Floats, Ints]:
     if spare != 0 and "\0" not in start and re.search(r"^\s*(solid|facet)", start, re.MULTILINE):
         points = _ascii_points(decode(data).lower())
     elif 0 <= spare < _FACET.itemsize or (spare > 0 and not data[-spare:].strip(b"\0 \r\n")):
-        with np.errstate(invalid="ignore"):
-            points = np.frombuffer(data, _FACET, count, _HEADER)["corners"].astype(float)
+        check_face_count(count)
+        points = np.frombuffer(data, _FACET, count, _HEADER)["corners"].astype(float)
     elif len(data) < _HEADER:
         raise InputError(f"not an STL file: it has only {len(data)} bytes")
     else:

@@ -66,9 +66,11 @@ def parse_urdf(text: str, resolve_mesh: MeshResolver, *, visuals: bool = True) -
     reader, links, joints = LinkReader(root, resolve_mesh, visuals), [], []
     for element in root.findall("link"):
         with located(f"link {(name := xml.text(element, 'name'))!r}"):
+            xml.check_spelling(element)
             links.append(reader.read(element, materials.get(name)))
     for element in root.findall("joint"):
         with located(f"joint {xml.text(element, 'name')!r}"):
+            xml.check_spelling(element)
             joints.append(_joint(element))
     if not links:
         raise InputError("<robot> has no <link>")
@@ -129,7 +131,6 @@ def _joint(element: Element) -> Joint:
             raise InputError("<axis xyz> is zero")
         joint = replace(joint, axis=(x / length, y / length, z / length))
     if (mimic := xml.optional(element, "mimic")) is not None:
-        xml.check_attributes(mimic, "joint", "multiplier", "offset")
         gains = xml.number(mimic, "multiplier", "1"), xml.number(mimic, "offset", "0")
         joint = replace(joint, mimic=Mimic(xml.text(mimic, "joint"), *gains))
     if (limit := xml.optional(element, "limit")) is None:

@@ -1,11 +1,27 @@
 """Typed attributes of URDF elements. Each function raises `InputError`, naming the element."""
 
+import difflib
+from collections.abc import Iterable
 from xml.etree.ElementTree import Element
 
 from cyton_grasp_planner.errors import InputError, UnknownNameError
 from cyton_grasp_planner.formats.fields import to_number
 from cyton_grasp_planner.geometry.arrays import Floats
 from cyton_grasp_planner.geometry.pose import from_quaternion, from_rpy
+
+_CHILDREN = {
+    "joint": ("parent", "child", "origin", "axis", "limit", "mimic", "dynamics", "calibration"),
+    "link": ("inertial", "visual", "collision", "collision_checking", "self_collision_checking"),
+    "collision": ("origin", "geometry"),
+    "inertial": ("origin", "mass", "inertia"),
+}
+_ATTRIBUTES = {
+    "origin": ("xyz", "rpy", "quat_xyzw"),
+    "limit": ("lower", "upper", "effort", "velocity"),
+    "mimic": ("joint", "multiplier", "offset"),
+    "mesh": ("filename", "scale"),
+}
+_NEAR = 0.66  # Two letters of three, as in "xzy".
 
 
 def optional(parent: Element, tag: str) -> Element | None:
@@ -50,11 +66,23 @@ def triple(element: Element, name: str, default: str = "") -> tuple[float, float
     return x, y, z
 
 
-def check_attributes(element: Element, *known: str) -> None:
-    """Refuse other attributes, where a misspelt one would silently leave a default in force."""
-    for name in element.attrib:
-        if name not in known and not name.startswith("{"):
-            raise UnknownNameError("attribute", name, known, f"<{element.tag}>")
+def check_spelling(top: Element) -> None:
+    """Refuse near misses of optional names, which would silently leave a default in force.
+
+    Any other unknown name passes, because many tools add their own.
+    """
+    for element in top.iter():
+        _check_names("element", (child.tag for child in element), _CHILDREN, element)
+        _check_names("attribute", element.attrib, _ATTRIBUTES, element)
+
+
+def _check_names(
+    kind: str, names: Iterable[str], table: dict[str, tuple[str, ...]], element: Element
+) -> None:
+    known = table.get(element.tag, ())
+    for name in names if known else ():
+        if name not in known and difflib.get_close_matches(name.lower(), known, 1, _NEAR):
+            raise UnknownNameError(kind, name, known, f"<{element.tag}>")
 
 
 def origin(parent: Element) -> Floats:
@@ -62,7 +90,6 @@ def origin(parent: Element) -> Floats:
     element = optional(parent, "origin")
     if element is None:
         element = Element("origin")
-    check_attributes(element, "xyz", "rpy", "quat_xyzw")
     position = triple(element, "xyz", "0 0 0")
     if "quat_xyzw" not in element.attrib:
         return from_rpy(position, triple(element, "rpy", "0 0 0"))

@@ -43,6 +43,9 @@ def read_yaml(path: str | Path) -> Any:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         cause = ", ".join(filter(None, (error.context, error.problem)))
         hint = "; YAML takes spaces, not tabs" if "'\\t'" in cause else ""
+        if "\xa0" in text:
+            number = text.count("\n", 0, text.index("\xa0")) + 1
+            hint += f"; line {number} has a no-break space, where YAML needs a plain one"
         raise InputError(f"{path}: {line}not valid YAML: {cause}{hint}") from None
     except RecursionError:
         raise InputError(f"{path}: not valid YAML: it nests too deeply") from None

@@ -16,6 +16,12 @@ MAX_FACES = 5_000_000
 """Past this, preparing a mesh would take minutes and gigabytes."""
 
 
+def check_face_count(count: int, prefix: str = "") -> None:
+    """Raise `InputError` if a mesh has more than `MAX_FACES`."""
+    if count > MAX_FACES:
+        raise InputError(f"{prefix}{count:,} faces is past the limit of {MAX_FACES:,}; simplify it")
+
+
 @dataclass(frozen=True, eq=False)
 class Mesh:
     """Any set of triangles: it need not be closed, manifold or consistently wound.
@@ -47,10 +53,7 @@ class Mesh:
         points, corners = points.reshape(-1, 3), corners.reshape(-1, 3)
         if not len(corners):
             raise InputError(f"{name}: it has no triangles")
-        if len(corners) > MAX_FACES:
-            raise InputError(
-                f"{name}: {len(corners):,} faces is past the limit of {MAX_FACES:,}; simplify it"
-            )
+        check_face_count(len(corners), f"{name}: ")
         if len(bad := np.flatnonzero(((corners < 0) | (corners >= len(points))).any(axis=1))):
             raise InputError(
                 f"{name}: face {bad[0]} is {corners[bad[0]].tolist()}, "

@@ -1,4 +1,4 @@
-"""PLY, COLLADA and GLB, through trimesh, which is imported late because that takes a second."""
+"""PLY and GLB, through trimesh, which is imported late because that takes a second."""
 
 import io
 import logging
@@ -10,10 +10,8 @@ from contextlib import contextmanager
 import numpy as np
 
 from cyton_grasp_planner.errors import InputError
-from cyton_grasp_planner.formats.fields import to_number
-from cyton_grasp_planner.formats.files import decode
-from cyton_grasp_planner.formats.xml_file import parse_xml
 from cyton_grasp_planner.geometry.arrays import Floats, Ints
+from cyton_grasp_planner.geometry.mesh import check_face_count
 
 
 def parse_ply(data: bytes) -> tuple[Floats, Ints]:
@@ -24,10 +22,13 @@ def parse_ply(data: bytes) -> tuple[Floats, Ints]:
     counts = dict(re.findall(rb"(?m)^element\s+(\w+)\s+(\d{1,18})", header))
     if not int(counts.get(b"face", 0)):
         raise InputError("it has no faces: it is a point cloud, not a mesh")
-    if re.search(rb"format\s+ascii", header):  # trimesh takes a short file without complaint.
-        rows, promised = len(re.findall(rb"\S[^\n]*", body)), sum(map(int, counts.values()))
-        if rows < promised:
-            raise InputError(f"it is truncated: its header promises {promised} rows, not {rows}")
+    check_face_count(int(counts[b"face"]))
+    if not re.search(rb"format\s+ascii", header):
+        hint = "; a binary PLY that mixes triangles with other polygons must be triangulated"
+        return _load(header + found + body, "ply", hint)
+    rows, promised = len(re.findall(rb"\S[^\n]*", body)), sum(map(int, counts.values()))
+    if rows < promised:  # trimesh would take it without complaint.
+        raise InputError(f"it is truncated: its header promises {promised} rows, not {rows}")
     return _load(header + found + body, "ply")
 
 
@@ -43,26 +44,6 @@ def parse_glb(data: bytes) -> tuple[Floats, Ints]:
     return _load(data, "glb")
 
 
-def parse_dae(data: bytes) -> tuple[Floats, Ints]:
-    """Vertices (n, 3) with node transforms applied, and faces (m, 3); raises `InputError`."""
-    text = decode(data)
-    if not parse_xml(text).tag.endswith("COLLADA"):
-        raise InputError("not a COLLADA file: its root element is not <COLLADA>")
-    # trimesh silently drops a mesh whose material is broken, and only the shape is wanted.
-    text = re.sub(r"(?s)<bind_material>.*?</bind_material>|<\?xml\s.*?\?>", "", text)
-    return _load(text.encode(), "dae")
-
-
-def dae_unit(data: bytes) -> float | None:
-    """The metres for each unit that a COLLADA file declares, if it does."""
-    found = re.search(r"""<unit\s[^>]*?\bmeter\s*=\s*["']([^"']*)""", decode(data))
-    if found is None:
-        return None
-    if (unit := to_number(found[1], "<unit meter>")) <= 0:
-        raise InputError(f"<unit meter> must be above zero, not {unit:g}")
-    return unit
-
-
 @contextmanager
 def _quiet() -> Iterator[None]:
     """Hold back trimesh's remarks on textures and normals, which are not read."""
@@ -76,7 +57,7 @@ def _quiet() -> Iterator[None]:
         logger.setLevel(level)
 
 
-def _load(data: bytes, file_type: str) -> tuple[Floats, Ints]:
+def _load(data: bytes, file_type: str, hint: str = "") -> tuple[Floats, Ints]:
     import trimesh
 
     with _quiet():
@@ -89,5 +70,5 @@ def _load(data: bytes, file_type: str) -> tuple[Floats, Ints]:
             raise
         except Exception as error:  # Its parsers let out whatever a damaged file provokes.
             raise InputError(
-                f"it is truncated or not valid {file_type.upper()} ({error})"
+                f"it is truncated or not valid {file_type.upper()} ({error}){hint}"
             ) from error
