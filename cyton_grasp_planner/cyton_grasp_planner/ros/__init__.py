@@ -1,0 +1,1 @@
+"""The ROS edge: it translates messages and holds no planning logic."""

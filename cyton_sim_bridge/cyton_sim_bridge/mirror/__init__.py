@@ -1,0 +1,1 @@
+"""One target for two arms: the mirror's logic, free of ROS."""

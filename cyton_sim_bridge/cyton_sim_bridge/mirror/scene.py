@@ -1,0 +1,89 @@
+"""The scene that everyone plans in: the world, and what the hand holds."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from cyton_grasp_planner.errors import InputError, UnknownNameError
+from cyton_grasp_planner.geometry.arrays import Floats
+from cyton_grasp_planner.geometry.pose import difference, invert
+from cyton_grasp_planner.model.world import PlacedBody, World
+from cyton_grasp_planner.motion.scene import Held
+
+# A resting body trembles in a simulator; less than this is not a move.
+_LEAST_SHIFT = 2e-5  # m
+_LEAST_TURN = 1e-3  # rad
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A change to a scene. Its parts apply in the order of these fields."""
+
+    release: Sequence[str] = ()
+    remove: Sequence[str] = ()
+    add: Sequence[PlacedBody] = ()
+    move: Mapping[str, Floats] = field(default_factory=dict)
+    hold: Sequence[str] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """A world and the body in its arm's hand, whose pose in `world` is where it was taken.
+
+    A change gives a new scene, and no change gives the same one.
+    """
+
+    world: World
+    held: Held | None = None
+
+    def observed(self, poses: Mapping[str, Floats]) -> "Scene":
+        """The scene with bodies where they were seen, but for the held one and strangers."""
+        world = self.world
+        for placed in world.bodies:
+            if placed.name in poses and not (self.held and self.held.body == placed.name):
+                shift, turn = difference(placed.world_from_body, poses[placed.name])
+                if shift > _LEAST_SHIFT or turn > _LEAST_TURN:
+                    world = world.with_body_at(placed.name, poses[placed.name])
+        return self if world is self.world else Scene(world, self.held)
+
+    def edited(self, edit: Edit, world_from_tool: Floats) -> "Scene":
+        """The scene after an edit, made while the tool is at `world_from_tool`.
+
+        Raises:
+            InputError: Naming the part that cannot apply.
+        """
+        if not any((edit.release, edit.remove, edit.add, edit.move, edit.hold)):
+            return self
+        bodies, held = {placed.name: placed for placed in self.world.bodies}, self.held
+
+        def find(name: str, part: str) -> PlacedBody:
+            if name not in bodies:
+                raise UnknownNameError("body", name, bodies, part)
+            return bodies[name]
+
+        for name in edit.release:
+            placed = find(name, "release")
+            if held is None or held.body != name:
+                raise InputError(f"release: {name!r} is not held")
+            bodies[name] = replace(placed, world_from_body=world_from_tool @ held.tool_from_body)
+            held = None
+        for name in edit.remove:
+            del bodies[find(name, "remove").name]
+            held = None if held and held.body == name else held
+        for placed in edit.add:
+            if not placed.name or "/" in placed.name:
+                raise InputError(f"add: a body needs a name, with no '/', not {placed.name!r}")
+            if placed.name in bodies or any(r.name == placed.name for r in self.world.robots):
+                raise InputError(f"add: the name {placed.name!r} is taken")
+            bodies[placed.name] = placed
+        for name, world_from_body in edit.move.items():
+            bodies[name] = replace(find(name, "move"), world_from_body=world_from_body)
+            if held and held.body == name:
+                raise InputError(f"move: {name!r} is held; release it too")
+        for name in edit.hold:
+            placed = find(name, "hold")
+            if placed.fixed:
+                raise InputError(f"hold: {name!r} is fixed")
+            if held and held.body != name:
+                raise InputError(f"hold: the hand already holds {held.body!r}")
+            held = held or Held(name, invert(world_from_tool) @ placed.world_from_body)
+        return Scene(replace(self.world, bodies=tuple(bodies.values())), held)

@@ -1,0 +1,65 @@
+"""What a user may change while the mirror runs."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from cyton_grasp_planner.errors import InputError, UnknownNameError
+
+
+def _setting(default: Any, description: str, **allowed: Any) -> Any:
+    return field(default=default, metadata={"description": description, **allowed})
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Each field's metadata has its `description`, and its `choices` or `bounds` if it has any.
+
+    Raises:
+        InputError: A value is not among those allowed.
+    """
+
+    drive_real: bool = _setting(True, "Whether commands move the real arm.")
+    drive_sim: bool = _setting(True, "Whether commands move the simulated arm.")
+    report: str = _setting(
+        "auto",
+        "Which arm feeds joint_states and /tf. auto takes one that is online, a driven one "
+        "before an idle one, and the real before the simulated.",
+        choices=("auto", "real", "sim", "target"),
+    )
+    scene_source: str = _setting(
+        "sim",
+        "What moves the scene's bodies besides edit_scene: sim for the simulator's true poses, "
+        "file for nothing.",
+        choices=("file", "sim"),
+    )
+    joint_tolerance: float = _setting(
+        0.02, "How near its target each arm joint must be [rad].", bounds=(1e-6, 1.0)
+    )
+    gripper_tolerance: float = _setting(
+        0.001, "How near its target the gap, or any sliding joint, must be [m].", bounds=(1e-6, 0.1)
+    )
+    position_tolerance: float = _setting(
+        0.005, "How near its target the tool must be [m].", bounds=(1e-6, 1.0)
+    )
+    orientation_tolerance: float = _setting(
+        0.05, "How far the tool may be turned from its target [rad].", bounds=(1e-6, 3.2)
+    )
+    speed: float = _setting(
+        1.0,
+        "The fraction of the speed limits that moves to a target use. Trajectories keep their "
+        "own timing.",
+        bounds=(0.01, 1.0),
+    )
+    silence_timeout: float = _setting(
+        1.0, "An arm that reports nothing for this long is offline [s].", bounds=(0.05, 60.0)
+    )
+
+    def __post_init__(self) -> None:
+        for setting in fields(self):
+            value, allowed = getattr(self, setting.name), setting.metadata
+            if "choices" in allowed and value not in allowed["choices"]:
+                raise UnknownNameError("value", value, allowed["choices"], setting.name)
+            if "bounds" in allowed:
+                low, high = allowed["bounds"]
+                if not low <= value <= high:
+                    raise InputError(f"{setting.name} is {value}; it must be {low:g} to {high:g}")

@@ -1,0 +1,147 @@
+"""What the mirror knows: the target, the two arms, the scene and the settings."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from cyton_grasp_planner.geometry.arrays import Floats
+from cyton_grasp_planner.model.world import World
+from cyton_sim_bridge.mirror.link import ArmLink, Port
+from cyton_sim_bridge.mirror.model import ArmModel
+from cyton_sim_bridge.mirror.scene import Edit, Scene
+from cyton_sim_bridge.mirror.settings import Settings
+
+_COASTING = 0.3  # s after a stop in which an arm may still be coming to rest.
+
+
+class MirrorState:
+    """The facts that moves read and change.
+
+    Attributes:
+        model: The arm.
+        real: The real arm.
+        sim: The simulated arm.
+        target: The posture that both should be in. It is replaced, never changed in place.
+        scene: The present scene.
+        settings: The present settings.
+        now: The steady time [s] of the last update.
+        stopped: Whether a stop is latched.
+    """
+
+    def __init__(self, world: World, ports: Mapping[str, Port], settings: Settings) -> None:
+        self.model = ArmModel(world)
+        self.real = ArmLink("real", ports["real"], self.model)
+        self.sim = ArmLink("sim", ports["sim"], self.model)
+        self.target = world.arm.posture
+        self.scene = Scene(world)
+        self.settings = settings
+        self.now = 0.0
+        self.stopped = False
+        self._uncommanded = set(range(len(self.target)))
+        self._adopted_from: ArmLink | None = None
+        self._coasting: dict[int, float] = {}
+
+    @property
+    def driven(self) -> list[ArmLink]:
+        """The arms that commands move."""
+        chosen = ((self.real, self.settings.drive_real), (self.sim, self.settings.drive_sim))
+        return [link for link, driven in chosen if driven]
+
+    def online(self, link: ArmLink) -> bool:
+        """Whether an arm reports."""
+        return link.online(self.settings, self.now)
+
+    @property
+    def lead(self) -> ArmLink | None:
+        """The online arm that stands for both: a driven one if any, and then the reported one."""
+        links = [link for link in self.driven if self.online(link)]
+        links = links or [link for link in (self.real, self.sim) if self.online(link)]
+        reported = [link for link in links if link.name == self.settings.report]
+        return next(iter(reported or links), None)
+
+    @property
+    def reported(self) -> Floats | None:
+        """The posture that the `report` setting chooses, or None if that arm is offline."""
+        if self.settings.report == "target":
+            return self.target
+        link = {"real": self.real, "sim": self.sim}.get(self.settings.report, self.lead)
+        return link.position if link and self.online(link) else None
+
+    @property
+    def max_error(self) -> float:
+        """The largest distance [rad] of a driven arm's joint from its target, hands aside."""
+        joints = self.model.arm_joints
+        errors = [np.abs(link.position - self.target)[joints] for link in self.driven if link.known]
+        return float(np.max(errors, initial=0.0))
+
+    @property
+    def gap(self) -> float:
+        """The widest gap [m] among the driven arms, which is an object's if one has stalled."""
+        gaps = [a.position[i] for a in self.driven if a.known for i in self.model.hand_joints]
+        return float(max(gaps, default=math.nan))
+
+    @property
+    def stalled(self) -> bool:
+        """Whether an object keeps any driven arm's gripper from its target."""
+        loosest = self.target + self.model.tolerances(self.settings)
+        return any(link.position[i] > loosest[i] for link in self.driven for i in link.stalls)
+
+    def shortfall(self, joints: Sequence[int]) -> str:
+        """What keeps the driven arms from being within tolerance on those joints, or ""."""
+        for link in self.driven:
+            if not self.online(link):
+                return link.problem(self.settings, self.now)
+            if shortfall := link.shortfall(self.target, self.settings, joints):
+                return shortfall
+        return ""
+
+    def set_target(self, joints: Sequence[int], values: Floats) -> None:
+        """Command some joints."""
+        self._replace(joints, values)
+        self._uncommanded.difference_update(joints)
+        for index in joints:
+            self._coasting.pop(index, None)
+
+    def abandon_target(self, joints: Iterable[int]) -> None:
+        """Make those joints' target wherever the lead arm comes to rest."""
+        self._coasting.update(dict.fromkeys(joints, self.now + _COASTING))
+        self._coast()
+
+    def advance(self, now: float) -> None:
+        """Bring the time up to date, and with it the targets that no command has set."""
+        self.now = now
+        if self._uncommanded and (lead := self.lead) is not self._adopted_from:
+            self._adopted_from = lead
+            self._adopt(list(self._uncommanded))
+        if self._coasting:
+            self._coast()
+            self._coasting = {index: end for index, end in self._coasting.items() if end > now}
+
+    @property
+    def posture_in_scene(self) -> Floats:
+        """The posture of the arm whose hand moves the scene's bodies."""
+        in_sim = self.settings.scene_source == "sim" and self.online(self.sim)
+        link = self.sim if in_sim else self.lead
+        return link.position if link else self.target
+
+    def edit_scene(self, edit: Edit) -> None:
+        """Apply all of an edit, or raise `InputError` and apply none."""
+        self.scene = self.scene.edited(edit, self.model.tool_pose(self.posture_in_scene))
+
+    def _coast(self) -> None:
+        self._adopt(list(self._coasting))
+        # The narrowest gap is the nearest to the squeeze; a wider target would let go on that arm.
+        gaps = [index for index in self.model.hand_joints if index in self._coasting]
+        postures = [link.position for link in self.driven if self.online(link)]
+        if gaps and postures:
+            self._replace(gaps, self.model.clamp(np.min(postures, axis=0))[gaps])
+
+    def _adopt(self, joints: Sequence[int]) -> None:
+        if lead := self.lead:
+            self._replace(joints, self.model.clamp(lead.position)[list(joints)])
+
+    def _replace(self, joints: Sequence[int], values: Floats) -> None:
+        target = self.target.copy()
+        target[list(joints)] = values
+        self.target = target

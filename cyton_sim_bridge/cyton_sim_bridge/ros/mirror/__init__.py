@@ -1,0 +1,1 @@
+"""The parts of the mirror node: each translates one side of it."""

@@ -1,0 +1,122 @@
+"""The mirror's line to an arm that offers the driver's interface under a prefix."""
+
+from action_msgs.msg import GoalStatus
+from control_msgs.action import FollowJointTrajectory
+from control_msgs.msg import JointTolerance
+from cyton_grasp_msgs.msg import ArmStatus
+from rclpy.action import ActionClient
+from rclpy.action.client import ClientGoalHandle
+from rclpy.duration import Duration
+from rclpy.node import Node
+from rclpy.task import Future
+from rclpy.time import Time
+from sensor_msgs.msg import JointState
+from std_srvs.srv import Trigger
+from trajectory_msgs.msg import JointTrajectoryPoint
+
+from cyton_hw_driver.following.goal import Code, Goal, Outcome
+from cyton_hw_driver.ros.runtime import LATCHED
+from cyton_sim_bridge.mirror.link import ArmLink, Condition
+from cyton_sim_bridge.ros.mirror.inbox import Inbox
+
+_REPORTS = 8  # Kept between two reads. An outside simulator may send one joint a message.
+
+
+class RosErrand:
+    """An action goal on its way.
+
+    Attributes:
+        outcome: None until the arm has answered.
+    """
+
+    def __init__(self, acceptance: Future) -> None:
+        self.outcome: Outcome | None = None
+        self._handle: ClientGoalHandle | None = None
+        self._cancelled = False
+        acceptance.add_done_callback(self._accepted)
+
+    def cancel(self) -> None:
+        """Cancel the goal now, or as soon as the arm has taken it."""
+        self._cancelled = True
+        if self._handle is not None and self.outcome is None:
+            self._handle.cancel_goal_async()
+
+    def _accepted(self, future: Future) -> None:
+        handle = future.result()
+        if not handle.accepted:
+            self.outcome = Outcome(Code.INVALID_GOAL, "it rejected the goal")
+            return
+        self._handle = handle
+        if self._cancelled:
+            handle.cancel_goal_async()
+        else:
+            handle.get_result_async().add_done_callback(self._ended)
+
+    def _ended(self, future: Future) -> None:
+        reply = future.result()
+        code, message = reply.result.error_code, reply.result.error_string
+        if reply.status == GoalStatus.STATUS_SUCCEEDED and code == Code.SUCCESSFUL:
+            self.outcome = Outcome(Code.SUCCESSFUL, message)
+        else:
+            failure = Code(code) if code and code in list(Code) else Code.INVALID_GOAL
+            self.outcome = Outcome(failure, message or "it gave up without saying why")
+
+
+class RosArm:
+    """The `Port` for the arm under `prefix`, which also hears its reports."""
+
+    def __init__(self, node: Node, prefix: str) -> None:
+        self._node = node
+        self._condition = Condition()
+        self._reports = Inbox(node, JointState, f"{prefix}/joint_states", _REPORTS)
+        node.create_subscription(ArmStatus, f"{prefix}/status", self._hear_status, LATCHED)
+        self._stop = node.create_client(Trigger, f"{prefix}/stop")
+        self._action = ActionClient(
+            node, FollowJointTrajectory, f"{prefix}/follow_joint_trajectory"
+        )
+
+    def read(self, link: ArmLink, now: float) -> None:
+        """Tell `link` what the arm has said since the last call."""
+        link.condition = self._condition
+        for report in self._reports.take():
+            link.hear(report.name, report.position, now)
+
+    def ready(self) -> bool:
+        """Whether the action has a server."""
+        return bool(self._action.server_is_ready())
+
+    def send(self, goal: Goal) -> RosErrand:
+        """Send an action goal."""
+        message = _goal_to_message(goal, self._node.get_clock().now())
+        return RosErrand(self._action.send_goal_async(message))
+
+    def stop(self) -> None:
+        """Call the arm's `stop`, without waiting for a reply that may never come."""
+        if self._stop.service_is_ready():
+            self._stop.call_async(Trigger.Request())
+
+    def _hear_status(self, status: ArmStatus) -> None:
+        self._condition = Condition(status.enabled, status.measured, status.paused, status.fault)
+
+
+def _goal_to_message(goal: Goal, now: Time) -> FollowJointTrajectory.Goal:
+    message = FollowJointTrajectory.Goal(
+        goal_time_tolerance=Duration(seconds=goal.goal_time_tolerance).to_msg()
+    )
+    if goal.delay > 0:
+        message.trajectory.header.stamp = (now + Duration(seconds=goal.delay)).to_msg()
+    message.trajectory.joint_names = list(goal.joints)
+    message.trajectory.points = [
+        JointTrajectoryPoint(
+            positions=point.positions,
+            velocities=point.velocities,
+            accelerations=point.accelerations,
+            time_from_start=Duration(nanoseconds=round(point.time * 1e9)).to_msg(),
+        )
+        for point in goal.points
+    ]
+    message.path_tolerance, message.goal_tolerance = (
+        [JointTolerance(name=n, position=t.position, velocity=t.velocity) for n, t in given.items()]
+        for given in (goal.path_tolerance, goal.goal_tolerance)
+    )
+    return message

@@ -1,0 +1,40 @@
+"""A subscription that is read on demand."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+
+
+class _Unattended(ReentrantCallbackGroup):
+    """Keeps the executor from waiting on its members."""
+
+    def can_execute(self, entity: object) -> bool:
+        return False
+
+
+class Inbox:
+    """Keeps the newest `depth` messages of a topic, from reliable and best-effort publishers.
+
+    Waking rclpy's executor costs several times more than taking a message, so fast topics are
+    collected on a timer that runs anyway.
+    """
+
+    def __init__(self, node: Node, kind: type, topic: str, depth: int) -> None:
+        qos = QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
+        self._kind, self._depth = kind, depth
+        self._subscription = node.create_subscription(
+            kind, topic, lambda _message: None, qos, callback_group=_Unattended()
+        )
+
+    def take(self) -> Iterator[Any]:
+        """The messages that have come since the last call, oldest first."""
+        handle = self._subscription.handle
+        for _ in range(self._depth):
+            with handle:
+                taken = handle.take_message(self._kind, False)
+            if taken is None:
+                return
+            yield taken[0]

@@ -1,0 +1,90 @@
+"""The `mirror` node: one target for the real and the simulated arm, and the scene around them."""
+
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+from rclpy.clock import Clock, ClockType
+from rclpy.node import Node
+
+from cyton_grasp_planner.errors import InputError
+from cyton_grasp_planner.formats.load import load_world
+from cyton_hw_driver.ros.runtime import run_node
+from cyton_sim_bridge.mirror.frames import Frames
+from cyton_sim_bridge.mirror.mirror import Mirror
+from cyton_sim_bridge.mirror.outcome import Ending, Result
+from cyton_sim_bridge.mirror.settings import Settings
+from cyton_sim_bridge.ros.mirror.arm import RosArm
+from cyton_sim_bridge.ros.mirror.outputs import Outputs
+from cyton_sim_bridge.ros.mirror.parameters import declare_constant, declare_settings
+from cyton_sim_bridge.ros.mirror.requests import Requests
+from cyton_sim_bridge.ros.mirror.scene import SceneServer
+
+_PERIOD = 0.01  # s
+
+
+class MirrorNode(Node):
+    """Runs a `Mirror` on steady time, with its planning on a worker thread."""
+
+    def __init__(self) -> None:
+        """Load the world; raises `InputError` if it has no arm, or a parameter is wrong."""
+        super().__init__("mirror")
+        name = declare_constant(self, "world", "box_world", "A world's name or path.")
+        prefix = declare_constant(self, "frame_prefix", "", "Put before each frame's name.")
+        settings = declare_settings(self, self._use_settings)
+        world = load_world(name)
+        frames = Frames(world, prefix)
+
+        self._worker = ThreadPoolExecutor(max_workers=1)
+        self._planned = self.create_guard_condition(self._refresh)
+        self._arms = {side: RosArm(self, side) for side in ("real", "sim")}
+        self._mirror = Mirror(world, self._arms, self._compute, settings)
+        self._outputs = Outputs(self, self._mirror, frames)
+        self._scene = SceneServer(self, self._mirror.state, frames)
+        self._requests = Requests(
+            self,
+            self._mirror,
+            frames,
+            refresh=self._refresh,
+            before_reply=self._outputs.publish_target,
+        )
+        self.create_timer(_PERIOD, self._tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        self.get_logger().info(f"Mirroring {name}")
+
+    def destroy_node(self) -> None:
+        """Halt the moves under way, since nothing will watch over them."""
+        for move in list(self._mirror.moves):
+            self._mirror.end(move, Result(Ending.UNAVAILABLE, "the mirror is shutting down"))
+        self._worker.shutdown(cancel_futures=True)
+        super().destroy_node()
+
+    def _use_settings(self, settings: Settings) -> None:
+        self._mirror.state.settings = settings
+
+    def _compute(self, work: Callable[[], Any]) -> Future[Any]:
+        future = self._worker.submit(work)
+        future.add_done_callback(lambda _future: self._planned.trigger())
+        return future
+
+    def _refresh(self) -> None:
+        now, state = time.monotonic(), self._mirror.state
+        for link in (state.real, state.sim):
+            self._arms[link.name].read(link, now)
+        self._mirror.update(now)
+
+    def _tick(self) -> None:
+        self._refresh()
+        self._requests.tick()
+        self._outputs.tick()
+        self._scene.tick()
+
+
+def main() -> None:
+    """Run the node until it is told to stop."""
+    sys.exit(run_node(MirrorNode, input_errors=(InputError,)))
+
+
+if __name__ == "__main__":
+    main()
