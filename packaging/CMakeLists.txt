@@ -19,7 +19,7 @@ foreach(folder packaging/interfaces/tf2_msgs packaging/interfaces/control_msgs c
       -Wno-dev "-DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM}"
       "-DCMAKE_PREFIX_PATH=${ROS_PREFIX}" "-DCMAKE_INSTALL_PREFIX=${STAGE}"
       "-DPython3_EXECUTABLE=${Python_EXECUTABLE}" -DPYTHON_INSTALL_DIR=py
-      "-DCMAKE_PROJECT_INCLUDE=${CMAKE_CURRENT_SOURCE_DIR}/wheel_fixup.cmake"
+      "-DCMAKE_PROJECT_INCLUDE=${CMAKE_CURRENT_SOURCE_DIR}/python_only.cmake"
       -DCMAKE_BUILD_TYPE=None -DBUILD_TESTING=OFF
     BUILD_COMMAND ${CMAKE_WITH_ROS} --build <BINARY_DIR>
     INSTALL_COMMAND "${CMAKE_COMMAND}" --install <BINARY_DIR> --strip)

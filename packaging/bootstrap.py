@@ -14,6 +14,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tempfile
 import time
 from pathlib import Path
 
@@ -123,22 +124,15 @@ def install_locked(venv: Path, *groups: str) -> None:
 def install_workspace() -> None:
     """Build the interface packages, and install the Python ones in place."""
     options = ("--python", PYTHON, "--no-deps", "--no-build-isolation", "--reinstall", "--offline")
-    search_path = f"{PYTHON.parent}{os.pathsep}{os.environ.get('PATH', os.defpath)}"
-    build = WORK / "build"
-    try:
-        call(
-            UV,
-            "pip",
-            "install",
-            *options,
-            "-e",
-            ".",
-            SKBUILD_BUILD_DIR=str(build),
-            PATH=search_path,
-        )
-    except SetupError:
-        shutil.rmtree(build, ignore_errors=True)
-        raise
+    path = f"{PYTHON.parent}{os.pathsep}{os.environ.get('PATH', os.defpath)}"
+    with tempfile.TemporaryDirectory() as scratch:
+        # A kept folder makes rebuilding quick, but rosidl fails in one whose path is not ASCII.
+        build = str(WORK / "build") if str(WORK).isascii() else scratch
+        try:
+            call(UV, "pip", "install", *options, "-e", ".", SKBUILD_BUILD_DIR=build, PATH=path)
+        except SetupError:
+            shutil.rmtree(build, ignore_errors=True)
+            raise
 
 
 def claim_venv() -> None:
