@@ -1,8 +1,7 @@
 """Force closure, and epsilon: the radius of the largest ball about the origin in a wrench set.
 
 Epsilon is the least support value over all unit directions. A polytope inside the set grows only at
-its nearest facet, whose offset is a lower bound, while each support value is an upper bound. This is
-Zheng's method (An efficient algorithm for a grasp quality measure, T-RO 2013).
+its nearest facet, whose offset is a lower bound, while each support value is an upper bound.
 """
 
 import math

@@ -5,7 +5,7 @@ by a cone over their horizon. Each new plane is a positive blend of the two that
 so nothing is solved, and a sliver among coplanar points still gets a sound plane.
 
 Rounding can pinch the horizon, so that four new facets meet at a ridge. They still pair off, and
-the surface stays closed, which is all that is needed for the nearest plane to bound the ball inside.
+the surface stays closed, which is enough for the nearest plane to bound the ball inside.
 
 The loops select instead of branching, since no branch here could be predicted.
 """
@@ -22,7 +22,7 @@ from cyton_grasp_planner.wrench import six
 from cyton_grasp_planner.wrench.simplex import CORNERS, face
 from cyton_grasp_planner.wrench.six import Six
 
-# A side is 8 * facet + k: the ridge opposite the facet's k-th vertex. Facet 0 is never used, so that
+# A side is 8 * facet + k: the ridge opposite the facet's k-th vertex. Facet 0 is never used, so
 # side 0 can mean none, and can take the writes that a branch would have skipped.
 _FACET_BITS = 17
 _CAPACITY = 1 << _FACET_BITS

@@ -15,13 +15,13 @@ from cyton_grasp_planner.wrench import six
 from cyton_grasp_planner.wrench.simplex import SIMPLEX_SIZE, inscribe, walk
 from cyton_grasp_planner.wrench.support import EXACT, WrenchSet, contact_wrench
 
-# Qhull needs up to a second for this many wrenches, and the time grows about as their cube.
+# Qhull needs about 0.2 s for this many wrenches, and the time grows steeply.
 _MAX_HULL_POINTS = 256
 _UNIT_BALL = math.pi**3 / 6
 _RAY_TOLERANCE = 1e-3
-_FITTING_ROUNDS, _BATCH, _MAX_BATCHES = 3, 2048, 64
+_FITTING_ROUNDS, _BATCH, _MAX_BATCHES = 3, 2048, 192
 # Independent rays would have this relative standard error. Evenly spread ones do better.
-_STANDARD_ERROR = 0.006
+_STANDARD_ERROR = 0.004
 
 
 @tight
