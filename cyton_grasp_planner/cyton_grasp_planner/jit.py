@@ -75,7 +75,7 @@ class _Locator(caching._CacheLocator):
 
 
 class _Cache(caching.FunctionCache):
-    class _impl_class(caching.CompileResultCacheImpl):  # noqa: N801 (numba's name)
+    class _impl_class(caching.CompileResultCacheImpl):
         _locator_classes = (_Locator,)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:

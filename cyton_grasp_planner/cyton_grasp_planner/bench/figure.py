@@ -43,4 +43,6 @@ class Figure:
         """Whether the target is reached, if there is one."""
         if self.target is None:
             return None
-        return bool(self.value >= self.target if self.higher_is_better else self.value <= self.target)
+        return bool(
+            self.value >= self.target if self.higher_is_better else self.value <= self.target
+        )

@@ -3,11 +3,15 @@
 import argparse
 import json
 import sys
-from collections.abc import Iterable, Sequence
+import threading
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 
 def add_json_flag(parser: argparse.ArgumentParser) -> None:
+    """Declare `--json`."""
     parser.add_argument("--json", action="store_true", help="print JSON alone, instead of a table")
 
 
@@ -30,7 +34,32 @@ def numbers(values: Iterable[float], digits: int = 4) -> str:
 
 
 def progress(message: str) -> None:
+    """Tell the user what is going on."""
     print(message, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def waiting(activity: str, after: float = 2.0) -> Iterator[None]:
+    """If the block takes more than `after` seconds, say what it is doing and for how long."""
+    done, began, terminal = threading.Event(), time.monotonic(), sys.stderr.isatty()
+
+    def report() -> None:
+        if done.wait(after):
+            return
+        while not done.is_set():
+            line = f"{_printable(activity)} ... {time.monotonic() - began:.0f} s"
+            print(f"\r{line}" if terminal else f"{line}\n", end="", file=sys.stderr, flush=True)
+            done.wait(1.0 if terminal else 15.0)
+        if terminal:
+            progress("")
+
+    reporter = threading.Thread(target=report, daemon=True)
+    reporter.start()
+    try:
+        yield
+    finally:
+        done.set()
+        reporter.join()
 
 
 def _printable(text: str) -> str:

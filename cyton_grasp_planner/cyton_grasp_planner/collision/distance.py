@@ -8,9 +8,9 @@ import math
 
 from cyton_grasp_planner.collision.convex import separation
 from cyton_grasp_planner.collision.walk import box_distance, children, piece_points, push
-from cyton_grasp_planner.geometry.arrays import Ints
+from cyton_grasp_planner.geometry.arrays import Floats, Ints
 from cyton_grasp_planner.geometry.forest import STACK, Forest
-from cyton_grasp_planner.geometry.vec import ZERO, Frame, Vec, relative
+from cyton_grasp_planner.geometry.vec import ZERO, Frame, Vec, load, relative
 from cyton_grasp_planner.jit import inline, inner, stack_floats, stack_ints
 
 
@@ -96,3 +96,15 @@ def close_pieces(
             if bound < limit:
                 top = push(pairs, bounds, top, a, b, bound, sibling)
     return count
+
+
+@inner
+def any_pair_within(forest: Forest, pairs: Ints, poses: Floats, margin: float) -> bool:
+    """Whether the links of any pair (n, 2), at `poses`, are within `margin` [m]."""
+    for i in range(len(pairs)):
+        a, b = pairs[i, 0], pairs[i, 1]
+        if within(
+            forest, forest.roots[a], load(poses[a]), forest, forest.roots[b], load(poses[b]), margin
+        ):
+            return True
+    return False

@@ -48,6 +48,7 @@ class Motion(NamedTuple):
 
 @inline
 def velocity_at(motion: Motion, point: Vec) -> Vec:
+    """The velocity of a's point that is now at this point of b's frame."""
     return add(motion.linear, cross(motion.angular, point))
 
 

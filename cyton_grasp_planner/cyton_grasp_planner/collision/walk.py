@@ -1,4 +1,4 @@
-"""What every walk down two trees shares: box pairs, and a stack that takes the nearer pair first."""
+"""What every walk down two trees shares: box pairs, and a stack with the nearer pair on top."""
 
 import math
 from typing import Any
@@ -11,6 +11,7 @@ from cyton_grasp_planner.jit import inline, view
 
 @view
 def piece_points(forest: Forest, piece: int) -> Floats:
+    """The (n, 3) corners of one piece."""
     return forest.points[forest.pieces[piece, 0] : forest.pieces[piece, 1]]
 
 

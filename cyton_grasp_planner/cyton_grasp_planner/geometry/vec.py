@@ -29,21 +29,25 @@ def row(array: Any, i: int) -> Vec:
 
 @inline
 def put(values: Any, a: Vec) -> None:
+    """Write a to the first three values of an array."""
     values[0], values[1], values[2] = a
 
 
 @inline
 def add(a: Vec, b: Vec) -> Vec:
+    """The sum a + b."""
     return a[0] + b[0], a[1] + b[1], a[2] + b[2]
 
 
 @inline
 def sub(a: Vec, b: Vec) -> Vec:
+    """The difference a - b."""
     return a[0] - b[0], a[1] - b[1], a[2] - b[2]
 
 
 @inline
 def scale(a: Vec, s: float) -> Vec:
+    """The multiple s a."""
     return a[0] * s, a[1] * s, a[2] * s
 
 
@@ -55,16 +59,19 @@ def along(a: Vec, b: Vec, s: float) -> Vec:
 
 @inline
 def dot(a: Vec, b: Vec) -> float:
+    """The scalar product."""
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
 @inline
 def cross(a: Vec, b: Vec) -> Vec:
+    """The vector product."""
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
 @inline
 def norm(a: Vec) -> float:
+    """The length."""
     return math.sqrt(dot(a, a))
 
 
@@ -118,6 +125,7 @@ def relative(f: Frame, g: Frame) -> Frame:
 
 @inline
 def shifted(f: Frame, offset: Vec) -> Frame:
+    """The frame, moved by an outside offset."""
     return f[0], f[1], f[2], add(f[3], offset)
 
 

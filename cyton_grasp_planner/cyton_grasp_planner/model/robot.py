@@ -242,10 +242,18 @@ class Robot:
         return path[::-1]
 
     def subtree(self, base_link: str) -> "Robot":
-        """The part from a link down, such as an arm's hand."""
+        """The part from a link down, such as an arm's hand. Asking again gives the same object."""
         if base_link == self.base_link:
             return self
-        names = set(self.descendants(base_link))
+        if base_link not in self._subtrees:
+            self._subtrees[base_link] = self._cut(set(self.descendants(base_link)))
+        return self._subtrees[base_link]
+
+    @cached_property
+    def _subtrees(self) -> dict[str, "Robot"]:
+        return {}
+
+    def _cut(self, names: set[str]) -> "Robot":
         return replace(
             self,
             links=tuple(link for link in self.links if link.name in names),

@@ -1,0 +1,143 @@
+"""Plan grasps on an object, for any hand.
+
+Examples:
+  cyton-grasp plan d20
+  cyton-grasp plan d8 --world box_world
+  cyton-grasp plan mug.obj --hand hand.urdf --friction 0.6 -o grasps.json
+"""
+
+import argparse
+import json
+import os
+from typing import TYPE_CHECKING
+
+from cyton_grasp_planner.cli.output import (
+    add_json_flag,
+    numbers,
+    print_json,
+    print_table,
+    progress,
+    waiting,
+)
+from cyton_grasp_planner.errors import InputError
+
+if TYPE_CHECKING:
+    from cyton_grasp_planner.grasping.grasp import Plan
+    from cyton_grasp_planner.grasping.target import Obstacle
+    from cyton_grasp_planner.model.body import Body
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's arguments."""
+    add = parser.add_argument
+    add("object", metavar="OBJECT", help="a mesh or a shipped model; with --world, a body's name")
+    add("--hand", default="cyton_gripper", metavar="H", help="a URDF (default: cyton_gripper)")
+    add("--base-link", metavar="L", help="where the hand begins, if H is a whole robot")
+    add("--world", metavar="W", help="a world whose other bodies are in the way")
+    add("--units", choices=("m", "cm", "mm", "in"), help="of the mesh, if not metres")
+    add("--friction", type=float, metavar="MU", help="overrides the materials")
+    add("--count", type=int, default=10, metavar="N", help="the most grasps to give (default: 10)")
+    add("--time", type=float, metavar="S", help="search for this many seconds")
+    add("--steps", type=int, metavar="N", help="stop after this many annealing steps")
+    add("--seed", type=int, default=0, metavar="N", help="chooses the random starts (default: 0)")
+    add("--threads", type=int, metavar="N", help="default: one for each core")
+    add("--style", choices=("any", "power", "precision"), default="any", help="default: any")
+    add(
+        "--method",
+        choices=("anneal", "forward"),
+        default="anneal",
+        help="forward only samples a pose, moves to contact and closes (default: anneal)",
+    )
+    add("--volume", action="store_true", help="also give each wrench space's volume (slow)")
+    add("-o", "--output", metavar="FILE", help="write the grasp file here")
+    add_json_flag(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    """Plan, and print or save the grasps."""
+    from cyton_grasp_planner.formats.files import write_atomic
+    from cyton_grasp_planner.formats.load import load_robot
+    from cyton_grasp_planner.grasping.grasp_file import plan_to_json
+    from cyton_grasp_planner.grasping.planner import plan_grasps
+    from cyton_grasp_planner.grasping.warm_up import warm_up_planning
+    from cyton_grasp_planner.wrench.quality import grasp_quality
+
+    if args.output and not os.path.isdir(os.path.dirname(args.output) or "."):
+        raise InputError(f"{args.output}: its folder does not exist")
+    body, obstacles, model = _load_object(args)
+    robot = load_robot(args.hand, visuals=False)
+    hand = robot.subtree(args.base_link or (robot.arm.hand_base if robot.arm else robot.base_link))
+    with waiting("Compiling the planner, which happens once"):
+        warm_up_planning()
+    with waiting(f"Planning grasps on {body.name}"):
+        plan = plan_grasps(
+            hand,
+            body,
+            obstacles=obstacles,
+            count=args.count,
+            time_limit=args.time,
+            steps=args.steps,
+            seed=args.seed,
+            threads=args.threads,
+            friction=args.friction,
+            style=args.style,
+            method=args.method,
+        )
+    result = plan_to_json(plan, _reference(args.hand), hand.base_link, model, body)
+    if args.volume:
+        with waiting("Measuring volumes"):
+            for grasp, entry in zip(plan.grasps, result["grasps"], strict=True):
+                measures = body.center_of_mass, body.torque_radius
+                entry["volume"] = grasp_quality(grasp.contacts, *measures, volume=True).volume
+    if args.output:
+        write_atomic(args.output, json.dumps(result, allow_nan=False) + "\n")
+    if args.json:
+        print_json(result)
+    else:
+        _print_plan(plan, result["grasps"])
+    return 0
+
+
+def _reference(model: str) -> str:
+    """A model as the grasp file names it, so that the file works from any folder."""
+    return os.path.abspath(model) if os.path.isfile(model) else model
+
+
+def _load_object(args: argparse.Namespace) -> "tuple[Body, list[Obstacle], str]":
+    """The object, what is in its way, and its model for the grasp file."""
+    from cyton_grasp_planner.formats.load import load_body, load_world
+    from cyton_grasp_planner.grasping.obstacles import obstacles_around
+
+    if not args.world:
+        return load_body(args.object, args.units), [], _reference(args.object)
+    if args.units:
+        raise InputError("--units does not go with --world; give `units` in the world file")
+    world = load_world(args.world, visuals=False)
+    body = world.body(args.object).body
+    source = getattr(body.shapes[0].geometry, "source", None) if len(body.shapes) == 1 else None
+    model = str(source.resolve()) if source and os.path.splitext(body.name)[1] else body.name
+    return body, obstacles_around(world, args.object), model
+
+
+def _print_plan(plan: "Plan", entries: list[dict]) -> None:
+    volumes = "volume" in entries[0]
+    header = ["rank", "score", "epsilon", "contacts", "position [m]", "quaternion_xyzw"]
+    print_table(
+        header + ["volume"] * volumes,
+        (
+            [
+                rank,
+                f"{entry['score']:.3f}",
+                f"{entry['epsilon']:.4f}",
+                len(entry["contacts"]),
+                numbers(entry["position"]),
+                numbers(entry["quaternion_xyzw"], 3),
+                *([f"{entry['volume']:.4g}"] if volumes else []),
+            ]
+            for rank, entry in enumerate(entries)
+        ),
+    )
+    progress(
+        f"{plan.steps:,} steps in {plan.plan_seconds:.2f} s of CPU time, "
+        f"after {plan.prepare_seconds:.2f} s of preparing."
+    )

@@ -1,0 +1,231 @@
+"""Contact patches between a link and an object's triangles.
+
+A patch is the footprint that the link would leave if it yielded by `PAD_GIVE`. Up to four of its
+corners are kept as contacts, so a flat pad resists twisting and rocking as it really does.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from cyton_grasp_planner.collision.convex import separation
+from cyton_grasp_planner.collision.distance import close_pieces
+from cyton_grasp_planner.collision.footprint import footprint
+from cyton_grasp_planner.collision.walk import piece_points
+from cyton_grasp_planner.geometry.arrays import Floats, Ints, Records
+from cyton_grasp_planner.geometry.forest import Forest
+from cyton_grasp_planner.geometry.vec import (
+    UNMOVED,
+    ZERO,
+    Frame,
+    Vec,
+    add,
+    along,
+    apply,
+    cross,
+    dot,
+    norm,
+    perpendicular,
+    put,
+    row,
+    scale,
+    sub,
+    unit,
+    vec,
+)
+from cyton_grasp_planner.jit import inline, inner
+from cyton_grasp_planner.tolerances import CONTACT_SPACING, PAD_GIVE, PATCH_ANGLE
+
+TOUCH = np.dtype(
+    [("position", "f8", (3,)), ("normal", "f8", (3,)), ("link", "i8"), ("patch", "i8")], align=True
+)
+"""A contact in the object's frame, with its normal into the object."""
+
+_SAME_NORMAL = math.cos(PATCH_ANGLE)
+_BEARINGS = 12  # A patch's outline is its farthest point in each of this many directions.
+_COMPASS = np.array([(math.cos(a), math.sin(a)) for a in np.arange(_BEARINGS) * math.pi / 6 + 0.1])
+
+
+class PatchScratch(NamedTuple):
+    """Working space for one thread."""
+
+    pairs: Ints  # (n, 2): a piece of the link, and a triangle of the object.
+    gaps: Floats  # (n,)
+    points: Floats  # (n, 3): the nearest point on the object.
+    normals: Floats  # (n, 3)
+    taken: Ints  # (n,)
+    polygon: Floats  # (2, corners, 3)
+    outline: Floats  # (_BEARINGS, 4): a point, and how far it lies along the bearing.
+
+
+def new_patch_scratch(pairs: int = 8192) -> PatchScratch:
+    """Room for this many pairs of pieces on one link."""
+    return PatchScratch(
+        np.zeros((pairs, 2), dtype=np.int64),
+        np.zeros(pairs),
+        np.zeros((pairs, 3)),
+        np.zeros((pairs, 3)),
+        np.zeros(pairs, dtype=np.int64),
+        np.zeros((2, 48, 3)),
+        np.zeros((_BEARINGS, 4)),
+    )
+
+
+@inner
+def find_touches(
+    hand: Forest,
+    link: int,
+    pose: Frame,
+    target: Forest,
+    work: PatchScratch,
+    out: Records,
+    count: int,
+) -> int:
+    """Append a link's contacts to the first `count` of the `TOUCH` records; returns the new count.
+
+    `pose` is the link's, in the frame of `target`, which is one tree of triangles.
+    """
+    if hand.roots[link] < 0:
+        return count
+    near = 0
+    for i in range(close_pieces(hand, hand.roots[link], pose, target, 0, PAD_GIVE, work.pairs)):
+        piece, triangle = work.pairs[i, 0], work.pairs[i, 1]
+        gap, point, offset = separation(
+            piece_points(hand, piece), pose, piece_points(target, triangle), PAD_GIVE
+        )
+        if 0.0 < gap < PAD_GIVE:
+            work.pairs[near, 0], work.pairs[near, 1] = piece, triangle
+            work.gaps[near], work.taken[near] = gap, 0
+            put(work.points[near], point)
+            put(work.normals[near], scale(offset, -1.0 / gap))
+            near += 1
+    first = count
+    while count + 4 <= len(out):
+        seed = -1
+        for i in range(near):
+            if not work.taken[i] and (seed < 0 or work.gaps[i] < work.gaps[seed]):
+                seed = i
+        if seed < 0:
+            break
+        if count > first and _overshadowed(hand, pose, target, work, near, seed):
+            work.taken[seed] = 1
+            continue
+        _trace_outline(hand, pose, target, work, near, seed)
+        count = _keep_corners(work.outline, row(work.normals, seed), link, out, first, count)
+    return count
+
+
+@inner
+def _overshadowed(
+    hand: Forest, pose: Frame, target: Forest, work: PatchScratch, near: int, seed: int
+) -> bool:
+    """Whether a pair is only the fringe of a nearer contact, so that its normal fits no surface."""
+    on_object, on_link = work.polygon[0, :1], work.polygon[1, :1]
+    put(on_object[0], row(work.points, seed))
+    put(on_link[0], along(row(work.points, seed), row(work.normals, seed), -work.gaps[seed]))
+    limit = 0.99 * work.gaps[seed]
+    for i in range(near):
+        if work.gaps[i] >= limit:
+            continue
+        piece, triangle = (
+            piece_points(hand, work.pairs[i, 0]),
+            piece_points(target, work.pairs[i, 1]),
+        )
+        if separation(on_link, UNMOVED, triangle, limit)[0] < limit:
+            return True
+        other_piece = work.pairs[i, 0] != work.pairs[seed, 0]
+        if other_piece and separation(piece, pose, on_object, limit)[0] < limit:
+            return True
+    return False
+
+
+@inline
+def _extend(outline: Floats, point: Vec, east: Vec, north: Vec) -> None:
+    x, y = dot(point, east), dot(point, north)
+    for k in range(_BEARINGS):
+        reach = x * _COMPASS[k, 0] + y * _COMPASS[k, 1]
+        if reach > outline[k, 3]:
+            put(outline[k], point)
+            outline[k, 3] = reach
+
+
+@inner
+def _trace_outline(
+    hand: Forest, pose: Frame, target: Forest, work: PatchScratch, near: int, seed: int
+) -> None:
+    """Take every pair whose normal is the seed's, and outline their footprints."""
+    normal = row(work.normals, seed)
+    east = perpendicular(normal)
+    north = cross(normal, east)
+    for k in range(_BEARINGS):
+        work.outline[k, 3] = -math.inf
+    for i in range(near):
+        if work.taken[i] or dot(row(work.normals, i), normal) < _SAME_NORMAL:
+            continue
+        work.taken[i] = 1
+        _extend(work.outline, row(work.points, i), east, north)
+        triangle = piece_points(target, work.pairs[i, 1])
+        corners = footprint(hand, work.pairs[i, 0], pose, triangle, normal, PAD_GIVE, work.polygon)
+        for k in range(corners):
+            _extend(work.outline, apply(pose, row(work.polygon[0], k)), east, north)
+
+
+@inner
+def _keep_corners(
+    outline: Floats, normal: Vec, link: int, out: Records, first: int, count: int
+) -> int:
+    """Append the ends of the outline's longest chord, and its farthest point on either side."""
+    start = end = left = right = row(outline, 0)
+    for i in range(_BEARINGS):
+        for j in range(i):
+            if norm(sub(row(outline, i), row(outline, j))) > norm(sub(end, start)):
+                start, end = row(outline, i), row(outline, j)
+    across, most, least = unit(cross(normal, sub(end, start))), 0.0, 0.0
+    for i in range(_BEARINGS):
+        side = dot(sub(row(outline, i), start), across)
+        if side > most:
+            most, left = side, row(outline, i)
+        if side < least:
+            least, right = side, row(outline, i)
+    patch = out[count - 1].patch + 1 if count else 0
+    for point, width in ((start, math.inf), (end, math.inf), (left, most), (right, -least)):
+        new = width > 0.5 * CONTACT_SPACING
+        for i in range(first, count):
+            new &= norm(sub(point, vec(out[i].position))) >= CONTACT_SPACING
+        if new:
+            put(out[count].position, point)
+            put(out[count].normal, normal)
+            out[count].link, out[count].patch = link, patch
+            count += 1
+    return count
+
+
+@inner
+def facing_normal(
+    hand: Forest,
+    link: int,
+    pose: Frame,
+    target: Forest,
+    push: Vec,
+    depth: float,
+    work: PatchScratch,
+) -> Vec:
+    """The mean inward normal of the surface that a link would press within `depth` along `push`.
+
+    Surface that is far from square to the push is left out. With none, it returns zero.
+    """
+    total = ZERO
+    for i in range(close_pieces(hand, hand.roots[link], pose, target, 0, depth, work.pairs)):
+        triangle = piece_points(target, work.pairs[i, 1])
+        origin = row(triangle, 0)
+        normal = unit(cross(sub(row(triangle, 1), origin), sub(row(triangle, 2), origin)))
+        if abs(dot(normal, push)) < 0.9:
+            continue
+        corners = footprint(hand, work.pairs[i, 0], pose, triangle, push, depth, work.polygon)
+        polygon, area = work.polygon[0], ZERO
+        for k in range(2, corners):
+            edge = sub(row(polygon, k - 1), row(polygon, 0))
+            area = add(area, cross(edge, sub(row(polygon, k), row(polygon, 0))))
+        total = along(total, normal, math.copysign(norm(area), dot(normal, push)))
+    return unit(total)

@@ -1,0 +1,1 @@
+"""The grasp planner: hand analysis, annealing, approach and close, and grasp files."""

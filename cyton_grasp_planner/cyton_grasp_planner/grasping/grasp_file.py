@@ -1,0 +1,115 @@
+"""Reads and writes grasp files: a plan as JSON, in the object's frame."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cyton_grasp_planner.formats.contacts import parse_contacts
+from cyton_grasp_planner.formats.fields import Fields
+from cyton_grasp_planner.formats.files import read_json
+from cyton_grasp_planner.geometry.arrays import Floats
+from cyton_grasp_planner.geometry.pose import to_quaternion
+from cyton_grasp_planner.grasping.grasp import Grasp, Plan
+from cyton_grasp_planner.model.body import Body
+
+FORMAT, VERSION = "cyton-grasp/grasps", 1
+
+
+@dataclass(frozen=True, eq=False)
+class GraspFile:
+    """A grasp file's content. Models are paths, or the names of shipped ones."""
+
+    hand_model: str
+    base_link: str
+    object_model: str
+    scale: float
+    center_of_mass: Floats
+    torque_radius: float
+    grasps: tuple[Grasp, ...]
+
+
+def plan_to_json(
+    plan: Plan, hand_model: str, base_link: str, object_model: str, body: Body
+) -> dict[str, Any]:
+    """A plan as plain data, ready for `json.dumps`."""
+    poses = np.array([(g.object_from_hand, g.object_from_pregrasp) for g in plan.grasps])
+    positions = poses[..., :3, 3].tolist()
+    quaternions = to_quaternion(poses.reshape(-1, 4, 4)).reshape(-1, 2, 4).tolist()
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "hand": {"model": hand_model, "base_link": base_link},
+        "object": {
+            "model": object_model,
+            "scale": body.scale,
+            "center_of_mass": body.center_of_mass.tolist(),
+            "torque_radius": body.torque_radius,
+        },
+        "cpu_seconds": {"prepare": plan.prepare_seconds, "plan": plan.plan_seconds},
+        "steps": plan.steps,
+        "rejections": dict(plan.rejections),
+        "grasps": [
+            {
+                "position": position[0],
+                "quaternion_xyzw": quaternion[0],
+                "joints": dict(grasp.joints),
+                "pregrasp": {
+                    "position": position[1],
+                    "quaternion_xyzw": quaternion[1],
+                    "joints": dict(grasp.pregrasp_joints),
+                },
+                "squeeze": dict(grasp.squeeze),
+                "contacts": [
+                    {
+                        "link": contact.link,
+                        "position": list(contact.position),
+                        "normal": list(contact.normal),
+                        "friction": contact.friction,
+                        "torsion": contact.torsion,
+                    }
+                    for contact in grasp.contacts
+                ],
+                "epsilon": grasp.epsilon,
+                "score": grasp.score,
+            }
+            for grasp, position, quaternion in zip(plan.grasps, positions, quaternions, strict=True)
+        ],
+    }
+
+
+def read_grasp_file(path: str | Path) -> GraspFile:
+    """Read a grasp file. Keys that it does not know are passed over, since other tools add theirs.
+
+    Raises:
+        InputError: The message names the file, the field and the cause.
+    """
+    top = Fields(read_json(path), str(path))
+    if top.text("format") != FORMAT:
+        raise top.error(f"format is {top.text('format')!r}, not {FORMAT!r}")
+    top.check_version(VERSION)
+    hand, target = top.section("hand"), top.section("object")
+    return GraspFile(
+        hand.text("model"),
+        hand.text("base_link", ""),
+        target.text("model"),
+        target.positive("scale", 1.0),
+        target.vector("center_of_mass"),
+        target.positive("torque_radius"),
+        tuple(_read_grasp(entry) for entry in top.entries("grasps")),
+    )
+
+
+def _read_grasp(entry: Fields) -> Grasp:
+    pregrasp = entry.section("pregrasp")
+    return Grasp(
+        entry.pose(),
+        entry.numbers_by_name("joints"),
+        pregrasp.pose(),
+        pregrasp.numbers_by_name("joints"),
+        entry.numbers_by_name("squeeze"),
+        parse_contacts(entry),
+        entry.number("epsilon", 0.0),
+        entry.number("score", 0.0),
+    )

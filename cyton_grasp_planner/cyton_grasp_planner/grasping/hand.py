@@ -1,0 +1,121 @@
+"""Prepares a hand once, into the arrays that the compiled search reads."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from cyton_grasp_planner.collision.reference import ReferenceMesh
+from cyton_grasp_planner.collision.solids import forest_of
+from cyton_grasp_planner.geometry.arrays import Floats, Records
+from cyton_grasp_planner.geometry.mesh import Mesh
+from cyton_grasp_planner.geometry.spheres import inner_spheres
+from cyton_grasp_planner.grasping.anatomy import Anatomy, analyse
+from cyton_grasp_planner.grasping.fingers import driver_of, finger_chains, travel
+from cyton_grasp_planner.grasping.layout import DRIVER, LINK, PALM, TIP, Hand
+from cyton_grasp_planner.grasping.pads import find_pads
+from cyton_grasp_planner.grasping.self_collision import SelfCollision
+from cyton_grasp_planner.grasping.skin import Skin
+from cyton_grasp_planner.kinematics.forward import link_poses
+from cyton_grasp_planner.kinematics.tree import joint_table
+from cyton_grasp_planner.model.robot import Robot
+
+_BOX_CORNERS = 32  # A convex shape with more vertices is rounded, and is faster as triangles.
+_MOST_SPHERES = 16  # For each link.
+
+
+@dataclass(frozen=True, eq=False)
+class PreparedHand:
+    """A hand's model, its anatomy, both for compiled code, and its links for the last check."""
+
+    robot: Robot
+    anatomy: Anatomy
+    arrays: Hand
+    references: dict[int, ReferenceMesh]
+
+
+@lru_cache(maxsize=16)
+def prepare_hand(robot: Robot) -> PreparedHand:
+    """Analyse a hand. The result is kept for as long as the same `Robot` is passed.
+
+    Raises:
+        InputError: The robot is not a hand.
+    """
+    chains = finger_chains(robot)
+    forest = forest_of([link.collisions for link in robot.links], _BOX_CORNERS)
+    skin, self_collision = Skin.of(robot), SelfCollision(robot, forest)
+    anatomy = analyse(robot, skin, self_collision)
+    pads = find_pads(skin, anatomy)
+
+    posture = anatomy.posture(anatomy.ready)
+    points, poses = skin.posed(posture)[0], link_poses(robot, posture)[pads["link"]]
+    pad_points = np.einsum("nij,nj->ni", poses[:, :3, :3], pads["point"]) + poses[:, :3, 3]
+    tips = pads["kind"] == TIP
+    center = np.average(pad_points[tips], axis=0, weights=pads["weight"][tips])
+    heights = (points - center) @ anatomy.approach
+    palm = (pad_points[pads["kind"] == PALM] - center) @ anatomy.approach
+    depth = max(-float(palm.max() if len(palm) else heights.min()), 1e-3)
+    length = depth + float(heights.max())
+    # The anatomy measures between the middles of the tips, and the pads stand proud of those.
+    ready_gap = 2 * np.average(np.abs((pad_points[tips] - center) @ anatomy.across))
+    closures = np.linspace(0, 1, len(anatomy.apertures))
+    apertures = (
+        anatomy.apertures + ready_gap - np.interp(anatomy.ready, closures, anatomy.apertures)
+    )
+
+    drivers = _drivers(robot, anatomy)
+    links = np.zeros(len(chains), dtype=LINK)
+    spheres: list[Floats] = []
+    for record, index in zip(links, sorted(chains, key=lambda i: -len(chains[i])), strict=True):
+        own = skin.links == index
+        spheres.append(
+            inner_spheres(skin.points[own], skin.normals[own], 0.03 * length, _MOST_SPHERES)
+        )
+        middle, end = skin.points[own].mean(axis=0), sum(map(len, spheres))
+        reach = np.linalg.norm(spheres[-1][:, :3] - middle, axis=1) + spheres[-1][:, 3]
+        corners = np.vstack([shape.mesh.vertices for shape in robot.links[index].collisions])
+        record["index"], record["radius"] = index, np.linalg.norm(corners, axis=1).max()
+        groups = [drivers["group"][driver_of(robot, joint)[0]] for joint in chains[index]]
+        record["group"] = max(groups, default=-1)
+        record["spheres"], record["bound"] = (end - len(spheres[-1]), end), (*middle, reach.max())
+        record["push"] = _push(anatomy, center, points[own])
+    arrays = Hand(
+        joint_table(robot),
+        links,
+        drivers,
+        pads,
+        forest,
+        np.vstack(spheres),
+        self_collision.pairs,
+        np.array(anatomy.eigengrasps.origin),
+        np.array(anatomy.eigengrasps.basis),
+        apertures,
+        tuple(center.tolist()),
+        tuple(anatomy.approach.tolist()),
+        tuple(anatomy.across.tolist()),
+        depth,
+        length,
+        len(anatomy.groups),
+        int(pads["side"].max()) + 1,
+    )
+    meshes = {i: Mesh.join([shape.mesh for shape in robot.links[i].collisions]) for i in chains}
+    return PreparedHand(robot, anatomy, arrays, {i: ReferenceMesh(m) for i, m in meshes.items()})
+
+
+def _drivers(robot: Robot, anatomy: Anatomy) -> Records:
+    drivers = np.zeros(len(robot.driven), dtype=DRIVER)
+    drivers["lower"], drivers["upper"] = travel(robot)
+    drivers["closing"], drivers["group"] = anatomy.closing, -1
+    drivers["slides"] = [joint.kind == "prismatic" for joint in robot.driven]
+    for index, group in enumerate(anatomy.groups):
+        drivers["group"][[driver_of(robot, j)[0] for f in group for j in f.flexors]] = index
+    return drivers
+
+
+def _push(anatomy: Anatomy, center: Floats, points: Floats) -> Floats:
+    """The unit direction, square to the approach, from a link toward the hand's middle."""
+    inward = center - points.mean(axis=0)
+    if len(anatomy.working) <= 2:
+        return np.asarray(np.copysign(1.0, inward @ anatomy.across) * anatomy.across)
+    inward -= anatomy.approach * (inward @ anatomy.approach)
+    return np.asarray(inward / max(float(np.linalg.norm(inward)), 1e-9))

@@ -1,0 +1,24 @@
+"""What of a world is in the way of a free hand."""
+
+from cyton_grasp_planner.geometry.pose import invert
+from cyton_grasp_planner.grasping.target import Obstacle
+from cyton_grasp_planner.kinematics.forward import base_pose, link_poses
+from cyton_grasp_planner.model.body import Body
+from cyton_grasp_planner.model.world import World
+
+
+def obstacles_around(world: World, body: str) -> list[Obstacle]:
+    """The other bodies, and the robots but for the arms, posed in one body's frame.
+
+    An arm is left out because it will have moved, to bring the hand.
+    """
+    object_from_world = invert(world.body(body).world_from_body)
+    posed = [(other.body, other.world_from_body) for other in world.bodies if other.name != body]
+    for placed in world.robots:
+        if not placed.robot.arm:
+            poses = link_poses(placed.robot, placed.posture, base_pose(world, placed.name))
+            links = zip(placed.robot.links, poses, strict=True)
+            posed += [
+                (Body(link.name, link.collisions), at) for link, at in links if link.collisions
+            ]
+    return [(obstacle, object_from_world @ pose) for obstacle, pose in posed]

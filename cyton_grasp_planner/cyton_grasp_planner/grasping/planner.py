@@ -1,0 +1,148 @@
+"""Plans grasps for any hand on any object."""
+
+import math
+import os
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from threading import Event
+from typing import Literal
+
+import numpy as np
+
+from cyton_grasp_planner.errors import InputError, NoSolutionError, UnknownNameError
+from cyton_grasp_planner.grasping.grasp import Grasp, Plan
+from cyton_grasp_planner.grasping.outcome import REASONS, Outcome
+from cyton_grasp_planner.grasping.reach import Reach
+from cyton_grasp_planner.grasping.search import CHAIN_STEPS, Search
+from cyton_grasp_planner.grasping.selection import Shortlist
+from cyton_grasp_planner.grasping.setting import Setting
+from cyton_grasp_planner.grasping.starts import DRAWS
+from cyton_grasp_planner.grasping.target import Obstacle
+from cyton_grasp_planner.model.body import Body
+from cyton_grasp_planner.model.robot import Robot
+from cyton_grasp_planner.tolerances import OBSTACLE_CLEARANCE
+
+Style = Literal["any", "power", "precision"]
+Method = Literal["anneal", "forward"]
+
+MOST_GRASPS = 100_000
+MOST_THREADS = 256
+
+_POWER_SHARE = {"any": 0.5, "power": 1.0, "precision": 0.0}
+_CHAIN_STEPS = {"anneal": CHAIN_STEPS, "forward": 0}
+_ROUND = 384  # Chains in a search with no stated budget, and 3 more for each grasp wanted ...
+_MOST_ROUNDS = 6  # ... run again, up to this often, while there are too few grasps.
+_REPORT_EVERY = 0.1  # [s]
+_CHECK_SECONDS, _REACH_SECONDS = 4e-4, 1e-2  # Time set aside for the last checks of each grasp.
+
+
+def plan_grasps(
+    hand: Robot,
+    body: Body,
+    *,
+    obstacles: Sequence[Obstacle] = (),
+    count: int = 10,
+    time_limit: float | None = None,
+    steps: int | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    friction: float | None = None,
+    clearance: float = OBSTACLE_CLEARANCE,
+    style: Style = "any",
+    method: Method = "anneal",
+    reach: Reach | None = None,
+    cancel: Event | None = None,
+    on_progress: Callable[[tuple[Grasp, ...]], None] | None = None,
+) -> Plan:
+    """Search for force-closure grasps, each with a free way in.
+
+    Without `time_limit`, the same arguments give the same grasps, whatever `threads` is.
+
+    Args:
+        hand: Any hand. Of an arm, its hand is used.
+        body: The object. Results are in its frame.
+        obstacles: Bodies to keep clear of, each with its pose in the object's frame.
+        count: The most grasps to return.
+        time_limit: [s] Search for this long. It bounds all but preparing the hand and the object.
+        steps: Stop after about this many annealing steps. With neither limit, a short search is
+            made, and lengthened if it finds fewer than `count` grasps.
+        seed: Chooses the random starts.
+        threads: The default is one for each core.
+        friction: Overrides the materials.
+        clearance: [m] The least distance from the hand to any obstacle.
+        style: "power" draws the palm and phalanges to the object, and "precision" the tips only.
+        method: "forward" skips annealing: it samples a pose, moves to contact, closes and scores.
+        reach: Keeps the search to what an arm can do.
+        cancel: Once this is set, the search ends with what it has.
+        on_progress: Called about ten times a second with the best grasps so far.
+
+    Raises:
+        InputError: An argument is out of range, or `hand` is not a hand.
+        NoSolutionError: No grasp was found. It counts the candidates turned down, by reason.
+    """
+    threads = len(os.sched_getaffinity(0)) if threads is None else threads
+    _check(count, time_limit, steps, seed, threads, style, method)
+    began = time.thread_time()
+    setting = Setting.prepare(hand, body, obstacles, friction, clearance)
+    prepared, now = time.thread_time(), time.monotonic()
+
+    deadline = search_deadline = math.inf
+    if time_limit is not None:
+        reserve = count * (_REACH_SECONDS if reach else _CHECK_SECONDS) + 0.003
+        deadline = now + 0.98 * time_limit
+        search_deadline = deadline - min(reserve, 0.3 * time_limit)
+    chains: float = math.ceil(steps / (DRAWS + _CHAIN_STEPS[method])) if steps else math.inf
+    rounds = 1
+    if steps is None and time_limit is None:
+        chains, rounds = _ROUND + 3 * count, _MOST_ROUNDS
+    search = Search(setting.problem, seed, _CHAIN_STEPS[method], _POWER_SHARE[style], reach)
+    shortlist = Shortlist(setting, reach, count)
+    outcomes, taken, worked = np.zeros(len(Outcome), dtype=np.int64), 0, 0.0
+    for index in range(rounds):
+        first = int(index * chains) if index else 0
+        for batch in search.batches(first, first + chains, threads, search_deadline, cancel):
+            shortlist.add(batch.results)
+            outcomes += batch.outcomes
+            taken, worked = taken + batch.steps, worked + batch.cpu_seconds
+            if on_progress and time.monotonic() > now + _REPORT_EVERY:
+                on_progress(shortlist.best(min(time.monotonic() + _REPORT_EVERY, search_deadline)))
+                now = time.monotonic()
+        cancelled = bool(cancel and cancel.is_set())
+        grasps = shortlist.best(time.monotonic() + _REPORT_EVERY if cancelled else deadline)
+        if len(grasps) == count or cancelled:
+            break
+
+    rejections = Counter({reason: int(outcomes[key]) for key, reason in REASONS.items()})
+    rejections += shortlist.refusals
+    if not grasps:
+        when = " before the search was cancelled" if cancelled else ""
+        when = when or (f" in {time_limit:g} s" if time_limit else "")
+        raise NoSolutionError(f"found no grasp on {body.name}{when}.", rejections)
+    planning = worked + time.thread_time() - prepared
+    return Plan(grasps, dict(rejections), taken, prepared - began, planning)
+
+
+def _check(
+    count: int,
+    time_limit: float | None,
+    steps: int | None,
+    seed: int,
+    threads: int,
+    style: str,
+    method: str,
+) -> None:
+    for name, value, least, most in (
+        ("count", count, 1, MOST_GRASPS),
+        ("steps", 1 if steps is None else steps, 1, 10**12),
+        ("seed", seed, 0, 2**62),
+        ("threads", threads, 1, MOST_THREADS),
+    ):
+        if not least <= value <= most:
+            raise InputError(f"{name} must be from {least} to {most:,}, not {value}")
+    if time_limit is not None and not 0 < time_limit < math.inf:
+        raise InputError(f"the time limit must be a positive number of seconds, not {time_limit}")
+    if style not in _POWER_SHARE:
+        raise UnknownNameError("style", style, _POWER_SHARE)
+    if method not in _CHAIN_STEPS:
+        raise UnknownNameError("method", method, _CHAIN_STEPS)

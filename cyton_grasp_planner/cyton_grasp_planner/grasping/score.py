@@ -1,0 +1,50 @@
+"""Scores a hand that touches an object: contacts, epsilon, squeeze, and how well it will hold."""
+
+from typing import Any
+
+from cyton_grasp_planner.geometry.arrays import Floats, Records
+from cyton_grasp_planner.geometry.vec import put, scale, sub, vec
+from cyton_grasp_planner.grasping.layout import Hand, Target
+from cyton_grasp_planner.grasping.outcome import Outcome
+from cyton_grasp_planner.grasping.settle import SQUEEZED, TOUCHING, Scratch, copy, touch
+from cyton_grasp_planner.grasping.squeeze import balanced_forces, choose_squeeze
+from cyton_grasp_planner.jit import inner, stack_floats
+from cyton_grasp_planner.tolerances import LEAST_EPSILON
+from cyton_grasp_planner.wrench.epsilon import PLANNING_TOLERANCE, epsilon
+from cyton_grasp_planner.wrench.polytope import Polytope
+
+
+@inner
+def score(
+    hand: Hand,
+    target: Target,
+    friction: Floats,
+    result: Any,
+    postures: Floats,
+    touches: Records,
+    work: Scratch,
+    polytope: Polytope,
+) -> int:
+    """Finish a `RESULT` for the links at `work.poses`, and return an `Outcome`.
+
+    `friction` has each link's coefficient against the object.
+    """
+    count = result.touches = touch(hand, target, touches, work)
+    result.epsilon = result.score = 0.0
+    copy(postures[TOUCHING], postures[SQUEEZED])
+    if count == 0 or touches[0].link == touches[count - 1].link:
+        return Outcome.ONE_SIDED.value
+    contacts = work.contacts
+    for i in range(count):
+        put(contacts[i], scale(sub(vec(touches[i].position), target.center), 1.0 / target.radius))
+        put(contacts[i, 3:], vec(touches[i].normal))
+        contacts[i, 6], contacts[i, 7] = friction[touches[i].link], 0.0
+    quality = epsilon(contacts, count, PLANNING_TOLERANCE, LEAST_EPSILON, polytope, stack_floats(6))
+    if quality <= LEAST_EPSILON:
+        return Outcome.NO_CLOSURE.value
+    used = balanced_forces(contacts, touches, count, work.forces)
+    choose_squeeze(
+        hand, work.poses, touches, count, work.forces, postures[TOUCHING], postures[SQUEEZED]
+    )
+    result.epsilon, result.score = quality, quality * max(1.0 - used, 0.01)
+    return Outcome.GOOD.value

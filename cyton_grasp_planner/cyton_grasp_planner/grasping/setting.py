@@ -1,0 +1,87 @@
+"""A hand and an object, prepared, and the way from compiled results back to `Grasp`s."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cyton_grasp_planner.errors import InputError
+from cyton_grasp_planner.geometry.arrays import Floats, Records
+from cyton_grasp_planner.grasping.batch import Problem
+from cyton_grasp_planner.grasping.grasp import Grasp
+from cyton_grasp_planner.grasping.hand import PreparedHand, prepare_hand
+from cyton_grasp_planner.grasping.settle import OPENED, SQUEEZED, TOUCHING
+from cyton_grasp_planner.grasping.target import (
+    Obstacle,
+    PreparedObject,
+    prepare_object,
+    prepare_surroundings,
+)
+from cyton_grasp_planner.kinematics.forward import link_poses
+from cyton_grasp_planner.model.body import Body
+from cyton_grasp_planner.model.contact import Contact
+from cyton_grasp_planner.model.materials import DEFAULT_HAND_MATERIAL, friction_between
+from cyton_grasp_planner.model.robot import Robot
+
+MOST_FRICTION = 10.0
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    """Everything that stays the same through one search."""
+
+    hand: PreparedHand
+    target: PreparedObject
+    problem: Problem
+
+    @classmethod
+    def prepare(
+        cls,
+        hand: Robot,
+        body: Body,
+        obstacles: Sequence[Obstacle],
+        friction: float | None,
+        clearance: float,
+    ) -> "Setting":
+        """Prepare each part, or take it from its cache. Of an arm, only the hand is used."""
+        if friction is not None and not 0 <= friction <= MOST_FRICTION:
+            raise InputError(f"friction must be from 0 to {MOST_FRICTION:g}, not {friction}")
+        if not 0 <= clearance < math.inf:
+            raise InputError(f"clearance must be a length of 0 or more, not {clearance}")
+        prepared = prepare_hand(hand.subtree(hand.arm.hand_base) if hand.arm else hand)
+        target = prepare_object(body)
+        around = prepare_surroundings(body, obstacles, prepared.arrays.length, clearance)
+        coefficients = [
+            friction_between(link.material or DEFAULT_HAND_MATERIAL, body.material)
+            if friction is None
+            else float(friction)
+            for link in prepared.robot.links
+        ]
+        problem = Problem(prepared.arrays, target.arrays, around, np.array(coefficients))
+        return cls(prepared, target, problem)
+
+    def grasp(self, result: Records, postures: Floats, touches: Records) -> Grasp:
+        """One row of `Results` as a `Grasp`."""
+        robot, friction = self.hand.robot, self.problem.friction.tolist()
+        used = touches[: result["touches"]]
+        fields = used["position"].tolist(), used["normal"].tolist(), used["link"].tolist()
+        return Grasp(
+            np.array(result["pose"]),
+            robot.joint_values(postures[TOUCHING]),
+            np.array(result["pregrasp"]),
+            robot.joint_values(postures[OPENED]),
+            robot.joint_values(postures[SQUEEZED]),
+            tuple(
+                Contact(tuple(position), tuple(normal), friction[link], 0.0, robot.links[link].name)
+                for position, normal, link in zip(*fields, strict=True)
+            ),
+            float(result["epsilon"]),
+            float(result["score"]),
+        )
+
+    def crosses_object(self, object_from_hand: Floats, posture: Floats) -> bool:
+        """Whether FCL finds any link in the object."""
+        poses = link_poses(self.hand.robot, posture, object_from_hand)
+        reference = self.target.reference
+        return any(reference.crosses(mesh, poses[i]) for i, mesh in self.hand.references.items())
