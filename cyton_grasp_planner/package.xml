@@ -11,7 +11,9 @@
   <exec_depend>control_msgs</exec_depend>
   <exec_depend>cyton_grasp_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>python-fcl-pip</exec_depend>
   <exec_depend>python3-collada</exec_depend>
+  <exec_depend>python3-mujoco-pip</exec_depend>
   <exec_depend>python3-networkx</exec_depend>
   <exec_depend>python3-numba</exec_depend>
   <exec_depend>python3-numpy</exec_depend>

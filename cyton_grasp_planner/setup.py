@@ -35,19 +35,7 @@ setup(
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
     ],
-    install_requires=[
-        "charset-normalizer",
-        "mujoco>=4.2",
-        "networkx",
-        "numba>=0.61",
-        "numpy>=1.26",
-        "pillow",
-        "pycollada",
-        "python-fcl>=0.7.0.8",
-        "pyyaml>=6",
-        "scipy>=1.11",
-        "trimesh>=4.6",
-    ],
+    install_requires=(CHECKOUT / NAME / "requirements.txt").read_text().split(),
     extras_require={"convex": ["coacd"]},
     entry_points={
         "console_scripts": [
