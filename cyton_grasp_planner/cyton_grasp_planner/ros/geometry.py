@@ -17,7 +17,7 @@ from std_msgs.msg import ColorRGBA
 from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.geometry.arrays import Floats, frozen
 from cyton_grasp_planner.geometry.mesh import Mesh
-from cyton_grasp_planner.geometry.pose import from_quaternion, to_quaternion
+from cyton_grasp_planner.geometry.pose import from_quaternion
 from cyton_grasp_planner.model.body import Body
 from cyton_grasp_planner.model.materials import DEFAULT_MATERIAL, check_material
 from cyton_grasp_planner.model.shapes import GREY, Box, Cylinder, Geometry, Shape, Sphere, Surface
@@ -34,8 +34,17 @@ _BODIES: ContentCache[Body] = ContentCache()
 
 def pose_to_message(pose: Floats) -> Pose:
     """The message for a 4x4 pose."""
-    x, y, z = pose[:3, 3].tolist()
-    i, j, k, w = to_quaternion(pose).tolist()
+    (xx, xy, xz, x), (yx, yy, yz, y), (zx, zy, zz, z) = pose[:3].tolist()
+    # Each row is a multiple of the quaternion, and the longest is the most exact. Nodes convert
+    # hundreds of poses a second, and SciPy takes many times longer over a single one.
+    rows = (
+        (1 + xx - yy - zz, xy + yx, xz + zx, zy - yz),
+        (xy + yx, 1 - xx + yy - zz, yz + zy, xz - zx),
+        (xz + zx, yz + zy, 1 - xx - yy + zz, yx - xy),
+        (zy - yz, xz - zx, yx - xy, 1 + xx + yy + zz),
+    )
+    length, row = max((math.hypot(*row), row) for row in rows)
+    i, j, k, w = (part / math.copysign(length, row[3]) for part in row)
     return Pose(position=Point(x=x, y=y, z=z), orientation=Quaternion(x=i, y=j, z=k, w=w))
 
 

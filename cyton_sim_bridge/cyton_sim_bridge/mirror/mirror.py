@@ -1,6 +1,7 @@
 """The mirror: it takes requests, and runs them against the two arms."""
 
 import logging
+import math
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from typing import Any
@@ -105,8 +106,8 @@ class Mirror:
         model = self.state.model
 
         def steps(move: Move) -> Steps[str]:
-            if not timeout >= 0:
-                raise InputError(f"timeout is {timeout}; it must be above 0, or 0 for the default")
+            if not 0 <= timeout < math.inf:
+                raise InputError(f"timeout is {timeout}; give some seconds, or 0 for the default")
             _check_age(age)
             rest = {index: model.robot.rest[index] for index in model.arm_joints if home}
             return (yield from travel.go_to_target(move, rest | model.check(names, positions)))

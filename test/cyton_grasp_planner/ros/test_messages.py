@@ -8,12 +8,13 @@ import pytest
 from cyton_grasp_msgs import msg
 from geometry_msgs.msg import Point, Pose, Quaternion
 from rclpy.serialization import deserialize_message, serialize_message
+from scipy.spatial.transform import Rotation
 from shape_msgs.msg import SolidPrimitive
 from std_msgs.msg import Header
 
 from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.formats.load import load_world
-from cyton_grasp_planner.geometry.pose import from_position, from_rpy
+from cyton_grasp_planner.geometry.pose import from_position, from_rotation, from_rpy
 from cyton_grasp_planner.kinematics.forward import base_pose, link_poses
 from cyton_grasp_planner.model.body import Body
 from cyton_grasp_planner.model.shapes import Box, Cylinder, Shape, Sphere, Surface
@@ -26,6 +27,7 @@ from cyton_grasp_planner.ros.geometry import (
     body_to_message,
     mesh_to_message,
     pose_from_message,
+    pose_to_message,
 )
 from cyton_grasp_planner.ros.scene import scene_from_message, scene_to_message
 
@@ -46,6 +48,17 @@ def world():
 def test_a_pose_is_x_y_z_w_and_need_not_be_unit():
     message = Pose(position=Point(x=1.0), orientation=Quaternion(z=3.0, w=3.0))
     assert pose_from_message(message, "pose") @ [1, 0, 0, 1] == pytest.approx([1, 1, 0, 1])
+
+
+def test_a_pose_message_has_scipys_quaternion():
+    half_turns = Rotation.from_rotvec(np.pi * np.vstack([np.eye(3), [0.6, 0, -0.8]]))
+    for rotation in (
+        *half_turns,
+        *Rotation.from_quat(np.random.default_rng(0).normal(size=(99, 4))),
+    ):
+        q = pose_to_message(from_rotation([0, 0, 0], rotation.as_matrix())).orientation
+        assert q.w >= 0
+        assert abs(rotation.as_quat() @ [q.x, q.y, q.z, q.w]) == pytest.approx(1, abs=1e-12)
 
 
 def test_a_body_comes_back_whole():

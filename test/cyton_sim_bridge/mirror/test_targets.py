@@ -102,6 +102,11 @@ def test_a_stuck_joint_times_out_by_name(timeout):
     assert move.final_error == pytest.approx(0.5)
 
 
+@pytest.mark.parametrize("timeout", [-1.0, math.inf, math.nan])
+def test_a_timeout_must_be_a_time(timeout):
+    assert Rig().mirror.go_to_target(timeout=timeout).result.ending is Ending.INVALID_REQUEST
+
+
 def test_the_tool_must_be_within_tolerance_too():
     rig = Rig(joint_tolerance=0.2, position_tolerance=0.001, drive_real=False)
     rig.sim.pace[0] = 0.0

@@ -1,11 +1,12 @@
 """The mirror's line to an arm that offers the driver's interface under a prefix."""
 
-from action_msgs.msg import GoalStatus
+import uuid
+
+from action_msgs.msg import GoalInfo, GoalStatus
+from action_msgs.srv import CancelGoal
 from control_msgs.action import FollowJointTrajectory
 from control_msgs.msg import JointTolerance
 from cyton_grasp_msgs.msg import ArmStatus
-from rclpy.action import ActionClient
-from rclpy.action.client import ClientGoalHandle
 from rclpy.duration import Duration
 from rclpy.node import Node
 from rclpy.task import Future
@@ -19,7 +20,24 @@ from cyton_hw_driver.ros.runtime import LATCHED
 from cyton_sim_bridge.mirror.link import ArmLink, Condition
 from cyton_sim_bridge.ros.mirror.inbox import Inbox
 
+_PROTOCOL = FollowJointTrajectory.Impl
 _REPORTS = 8  # Kept between two reads. An outside simulator may send one joint a message.
+
+
+class _Action:
+    """The three services of a `FollowJointTrajectory` action.
+
+    An `ActionClient` would also decode the feedback and the list of every recent goal, which
+    under a stream of commands takes more time than all else that the mirror does.
+    """
+
+    def __init__(self, node: Node, name: str) -> None:
+        self.send = node.create_client(_PROTOCOL.SendGoalService, f"{name}/_action/send_goal")
+        self.result = node.create_client(_PROTOCOL.GetResultService, f"{name}/_action/get_result")
+        self.cancel = node.create_client(CancelGoal, f"{name}/_action/cancel_goal")
+
+    def ready(self) -> bool:
+        return all(client.service_is_ready() for client in (self.send, self.result, self.cancel))
 
 
 class RosErrand:
@@ -29,28 +47,29 @@ class RosErrand:
         outcome: None until the arm has answered.
     """
 
-    def __init__(self, acceptance: Future) -> None:
+    def __init__(self, action: _Action, goal: FollowJointTrajectory.Goal) -> None:
         self.outcome: Outcome | None = None
-        self._handle: ClientGoalHandle | None = None
-        self._cancelled = False
-        acceptance.add_done_callback(self._accepted)
+        self._action, self._info = action, GoalInfo()
+        self._info.goal_id.uuid = list(uuid.uuid4().bytes)
+        self._taken = self._cancelled = False
+        request = _PROTOCOL.SendGoalService.Request(goal_id=self._info.goal_id, goal=goal)
+        action.send.call_async(request).add_done_callback(self._answered)
 
     def cancel(self) -> None:
         """Cancel the goal now, or as soon as the arm has taken it."""
         self._cancelled = True
-        if self._handle is not None and self.outcome is None:
-            self._handle.cancel_goal_async()
+        if self._taken and self.outcome is None:
+            self._action.cancel.call_async(CancelGoal.Request(goal_info=self._info))
 
-    def _accepted(self, future: Future) -> None:
-        handle = future.result()
-        if not handle.accepted:
+    def _answered(self, future: Future) -> None:
+        self._taken = future.result().accepted
+        if not self._taken:
             self.outcome = Outcome(Code.INVALID_GOAL, "it rejected the goal")
-            return
-        self._handle = handle
-        if self._cancelled:
-            handle.cancel_goal_async()
+        elif self._cancelled:
+            self.cancel()
         else:
-            handle.get_result_async().add_done_callback(self._ended)
+            request = _PROTOCOL.GetResultService.Request(goal_id=self._info.goal_id)
+            self._action.result.call_async(request).add_done_callback(self._ended)
 
     def _ended(self, future: Future) -> None:
         reply = future.result()
@@ -71,9 +90,7 @@ class RosArm:
         self._reports = Inbox(node, JointState, f"{prefix}/joint_states", _REPORTS)
         node.create_subscription(ArmStatus, f"{prefix}/status", self._hear_status, LATCHED)
         self._stop = node.create_client(Trigger, f"{prefix}/stop")
-        self._action = ActionClient(
-            node, FollowJointTrajectory, f"{prefix}/follow_joint_trajectory"
-        )
+        self._action = _Action(node, f"{prefix}/follow_joint_trajectory")
 
     def read(self, link: ArmLink, now: float) -> None:
         """Tell `link` what the arm has said since the last call."""
@@ -83,12 +100,11 @@ class RosArm:
 
     def ready(self) -> bool:
         """Whether the action has a server."""
-        return bool(self._action.server_is_ready())
+        return self._action.ready()
 
     def send(self, goal: Goal) -> RosErrand:
         """Send an action goal."""
-        message = _goal_to_message(goal, self._node.get_clock().now())
-        return RosErrand(self._action.send_goal_async(message))
+        return RosErrand(self._action, _goal_to_message(goal, self._node.get_clock().now()))
 
     def stop(self) -> None:
         """Call the arm's `stop`, without waiting for a reply that may never come."""
