@@ -13,6 +13,18 @@ Array = NDArray[np.float64]
 
 DEFAULT_ARM_FILE = Path(__file__).with_name("cyton_alpha.yaml")
 _VERSION = 1
+_JOINT_KEYS = (
+    "name",
+    "unit",
+    "limits",
+    "max_speed",
+    "max_acceleration",
+    "rest",
+    "goal_tolerance",
+    "allow_stalling",
+    "servo",
+)
+_RAMP = 0.1  # s to reach full speed, where a file gives no acceleration limit.
 
 
 @dataclass(frozen=True)
@@ -28,6 +40,7 @@ class Joint:
         rest: Position in the rest pose.
         goal_tolerance: How near its target it must end, unless the goal says otherwise.
         allow_stalling: True for a gripper's gap: coming to rest above the target is a success.
+        max_acceleration: Highest acceleration [unit/s²].
     """
 
     name: str
@@ -38,6 +51,7 @@ class Joint:
     rest: float
     goal_tolerance: float
     allow_stalling: bool = False
+    max_acceleration: float = math.inf
 
     def position_problem(self, value: float, slack: float = 0.0) -> str:
         """Say why `value` is not within `slack` of the limits, or return "" if it is."""
@@ -105,19 +119,19 @@ def read_arm(file: Fields) -> Arm:
 
 
 def _read_joint(fields: Fields) -> Joint:
-    fields.allow_only(
-        "name", "unit", "limits", "max_speed", "rest", "goal_tolerance", "allow_stalling", "servo"
-    )
+    fields.allow_only(*_JOINT_KEYS)
     lower, upper = fields.interval("limits")
+    speed = fields.positive("max_speed")
     joint = Joint(
         name=fields.text("name"),
         unit=fields.choice("unit", ("rad", "m")),
         lower=lower,
         upper=upper,
-        max_speed=fields.positive("max_speed"),
+        max_speed=speed,
         rest=fields.number("rest"),
         goal_tolerance=fields.positive("goal_tolerance"),
         allow_stalling=fields.flag("allow_stalling"),
+        max_acceleration=fields.positive("max_acceleration", default=speed / _RAMP),
     )
     if joint.unit == "rad" and max(-lower, upper) > math.tau:
         fields.fail("limits", f"[{lower:g}, {upper:g}] rad is over a full turn. Is it in degrees?")

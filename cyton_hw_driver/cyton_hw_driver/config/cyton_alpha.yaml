@@ -1,7 +1,7 @@
 # The Cyton Alpha 7D 1G on an SSC-32 board.
 #
-# Servo zeros differ from arm to arm by as much as 20 degrees. For a real arm, copy this file,
-# correct the copy and pass it as `calibration:=PATH`.
+# Servo zeros differ from arm to arm by as much as 20 degrees. For a real arm, run `calibrate`
+# and pass the file that it saves as `calibration:=PATH`.
 #
 # Positions are in each joint's `unit`. Pulses are in microseconds: pulse = zero + slope * position.
 version: 1
@@ -14,6 +14,7 @@ joints:
     unit: rad
     limits: [-1.5707963, 1.5707963]  # -90 to 90 degrees
     max_speed: 1.0
+    max_acceleration: 10.0
     rest: 0.7853982
     goal_tolerance: 0.01
     servo: {channel: 0, zero: 1515, slope: -515.662, pulses: [500, 2500]}
@@ -21,6 +22,7 @@ joints:
     unit: rad
     limits: [-1.1344640, 1.4835299]  # -65 to 85 degrees
     max_speed: 1.0
+    max_acceleration: 10.0
     rest: -0.1570796
     goal_tolerance: 0.01
     servo: {channel: 1, zero: 1425, slope: 515.662, pulses: [500, 2500]}
@@ -28,6 +30,7 @@ joints:
     unit: rad
     limits: [-1.5707963, 1.5707963]  # -90 to 90 degrees
     max_speed: 1.0
+    max_acceleration: 10.0
     rest: -0.5654867
     goal_tolerance: 0.01
     servo: {channel: 2, zero: 1545, slope: -515.662, pulses: [500, 2500]}
@@ -35,6 +38,7 @@ joints:
     unit: rad
     limits: [-1.4486233, 1.0821041]  # -83 to 62 degrees
     max_speed: 1.0
+    max_acceleration: 10.0
     rest: -0.4084070
     goal_tolerance: 0.01
     servo: {channel: 3, zero: 1545, slope: 515.662, pulses: [500, 2500]}
@@ -42,6 +46,7 @@ joints:
     unit: rad
     limits: [-1.5707963, 1.5707963]  # -90 to 90 degrees
     max_speed: 1.0
+    max_acceleration: 10.0
     rest: 0.0942478
     goal_tolerance: 0.01
     servo: {channel: 4, zero: 1500, slope: 572.958, pulses: [500, 2500]}
@@ -49,6 +54,7 @@ joints:
     unit: rad
     limits: [-1.1344640, 1.1344640]  # -65 to 65 degrees
     max_speed: 1.0
+    max_acceleration: 10.0
     rest: -0.7853982
     goal_tolerance: 0.01
     servo: {channel: 5, zero: 1245, slope: 572.958, pulses: [500, 2250]}
@@ -56,6 +62,7 @@ joints:
     unit: rad
     limits: [-1.1780972, 1.1780972]  # -67.5 to 67.5 degrees
     max_speed: 1.0
+    max_acceleration: 10.0
     rest: 0.0
     goal_tolerance: 0.01
     servo: {channel: 6, zero: 1500, slope: 572.958, pulses: [500, 2500]}
@@ -63,6 +70,7 @@ joints:
     unit: m
     limits: [0.0, 0.0284]
     max_speed: 0.04
+    max_acceleration: 0.4
     rest: 0.0284
     goal_tolerance: 0.0005
     allow_stalling: true

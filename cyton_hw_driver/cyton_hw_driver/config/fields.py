@@ -98,8 +98,10 @@ class Fields:
         """Return a finite number."""
         return self._finite(key, self._get(key))
 
-    def positive(self, key: str) -> float:
-        """Return a finite number above zero."""
+    def positive(self, key: str, default: float | None = None) -> float:
+        """Return a finite number above zero, or any `default` if the key is absent."""
+        if default is not None and key not in self._values:
+            return default
         value = self.number(key)
         if value <= 0:
             self.fail(key, f"must be above zero, found {value:g}")

@@ -1,0 +1,77 @@
+# The Cyton Gamma 300, on Dynamixel servos that speak protocol 1.0.
+#
+# The gripper's travel differs from arm to arm. For a real arm, run `calibrate` and pass the file
+# that it saves as `calibration:=PATH`.
+#
+# Positions are in each joint's `unit`. A servo counts in ticks: tick = zero + slope * position.
+version: 1
+name: cyton_gamma_300
+board: {type: dynamixel, baud: 1000000}
+goal_time_tolerance: 3.0  # Seconds that a goal may run late, unless it sets its own.
+
+joints:
+  - name: shoulder_roll_joint
+    unit: rad
+    limits: [-2.6179938, 2.6179938]  # -150 to 150 degrees
+    max_speed: 1.0
+    max_acceleration: 10.0
+    rest: 0.0
+    goal_tolerance: 0.01
+    servo: {id: 0, zero: 2048, slope: 651.899}
+  - name: shoulder_pitch_joint
+    unit: rad
+    limits: [-1.8325957, 1.8325957]  # -105 to 105 degrees
+    max_speed: 1.0
+    max_acceleration: 10.0
+    rest: 0.0
+    goal_tolerance: 0.01
+    servo: {id: 1, zero: 2048, slope: 651.899}
+  - name: elbow_roll_joint
+    unit: rad
+    limits: [-1.8325957, 1.8325957]  # -105 to 105 degrees
+    max_speed: 1.0
+    max_acceleration: 10.0
+    rest: 0.0
+    goal_tolerance: 0.01
+    servo: {id: 2, zero: 2048, slope: 651.899}
+  - name: elbow_pitch_joint
+    unit: rad
+    limits: [-1.8325957, 1.8325957]  # -105 to 105 degrees
+    max_speed: 1.0
+    max_acceleration: 10.0
+    rest: 0.0
+    goal_tolerance: 0.01
+    servo: {id: 3, zero: 2048, slope: 651.899}
+  - name: elbow_yaw_joint
+    unit: rad
+    limits: [-1.8325957, 1.8325957]  # -105 to 105 degrees
+    max_speed: 1.0
+    max_acceleration: 10.0
+    rest: 0.0
+    goal_tolerance: 0.01
+    servo: {id: 4, zero: 2048, slope: 651.899}
+  - name: wrist_pitch_joint
+    unit: rad
+    limits: [-1.8325957, 1.8325957]  # -105 to 105 degrees
+    max_speed: 1.0
+    max_acceleration: 10.0
+    rest: 0.0
+    goal_tolerance: 0.01
+    servo: {id: 5, zero: 2048, slope: 651.899}
+  - name: wrist_roll_joint
+    unit: rad
+    limits: [-2.6179938, 2.6179938]  # -150 to 150 degrees
+    max_speed: 1.0
+    max_acceleration: 10.0
+    rest: 0.0
+    goal_tolerance: 0.01
+    servo: {id: 6, zero: 2048, slope: 651.899}
+  - name: gripper  # The gap between the fingers. Check which way this servo opens it.
+    unit: m
+    limits: [0.0, 0.032]
+    max_speed: 0.03
+    max_acceleration: 0.3
+    rest: 0.032
+    goal_tolerance: 0.0005
+    allow_stalling: true
+    servo: {id: 7, zero: 512, slope: 91812.5, torque: 0.3}  # A share of its full torque.
