@@ -1,0 +1,71 @@
+"""Puts the planner node's parts together."""
+
+import contextlib
+import threading
+
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.node import Node
+
+from cyton_grasp_planner.errors import CytonGraspError
+from cyton_grasp_planner.formats.load import load_body
+from cyton_grasp_planner.grasping.evaluate import evaluate_grasp
+from cyton_grasp_planner.grasping.planner import plan_grasps
+from cyton_grasp_planner.ik import solver
+from cyton_grasp_planner.model.robot import Robot
+from cyton_grasp_planner.motion import planner
+from cyton_grasp_planner.motion.scene import ArmScene
+from cyton_grasp_planner.ros.arm_actions import ArmActions
+from cyton_grasp_planner.ros.hands import DEFAULT_HAND, Hands
+from cyton_grasp_planner.ros.markers import GraspDisplay
+from cyton_grasp_planner.ros.picking import Picking
+from cyton_grasp_planner.ros.scene_feed import SceneFeed
+from cyton_grasp_planner.ros.services import Services
+from cyton_grasp_planner.ros.snapshot import Snapshot
+from cyton_grasp_planner.ros.waiter import Waiter
+
+
+class PlannerNode(Node):
+    """The `planner` node. It offers nothing until its kernels are loaded."""
+
+    def __init__(self) -> None:
+        super().__init__("planner")
+        about = ParameterDescriptor(description="Put before each frame's name.", read_only=True)
+        prefix = self.declare_parameter("frame_prefix", "", about).value
+        hands = Hands()
+        _load_kernels(hands.get(DEFAULT_HAND))
+
+        waiter, display = Waiter(self), GraspDisplay(self)
+        feed = SceneFeed(self, waiter, prefix, on_first=_prepare_in_background)
+        self._requests = Services(self, feed, hands, display)
+        self._actions = ArmActions(self, feed, waiter)
+        self._picking = Picking(self, self._actions, hands, display, feed.now().world_frame)
+        self.get_logger().info("Ready to plan")
+
+    @property
+    def idle(self) -> bool:
+        """Whether no request is under way."""
+        return self._requests.idle and self._actions.idle
+
+    def wind_down(self) -> None:
+        """Cancel every search, stop the arm, and refuse new requests."""
+        self._requests.close()
+        self._actions.close()
+
+
+def _load_kernels(hand: Robot) -> None:
+    """Do a little of each kind of work, which also prepares the hand."""
+    solver.warm_up()
+    planner.warm_up()
+    die = load_body("d6")
+    grasp = plan_grasps(hand, die, count=1).grasps[0]
+    evaluate_grasp(hand, die, grasp.object_from_pregrasp)
+
+
+def _prepare_in_background(snapshot: Snapshot) -> None:
+    """Decode the scene and build the arm's collision model before a request needs them."""
+
+    def prepare() -> None:
+        with contextlib.suppress(CytonGraspError):  # The first request will be told.
+            ArmScene(snapshot.world)
+
+    threading.Thread(target=prepare, daemon=True).start()

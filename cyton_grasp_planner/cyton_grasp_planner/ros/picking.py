@@ -1,0 +1,109 @@
+"""The actions `pick` and `place`, and the record of each attempt."""
+
+from cyton_grasp_msgs.action import Pick, Place
+from cyton_grasp_msgs.msg import GraspAttempt
+from rclpy.node import Node
+from std_msgs.msg import Header
+
+from cyton_grasp_planner.errors import InputError
+from cyton_grasp_planner.model.robot import Robot
+from cyton_grasp_planner.motion.pick import PickPlan, Step, plan_pick
+from cyton_grasp_planner.motion.place import plan_place
+from cyton_grasp_planner.motion.scene import roles_of
+from cyton_grasp_planner.ros.arm_actions import ArmActions, Job
+from cyton_grasp_planner.ros.fields import optional_number
+from cyton_grasp_planner.ros.geometry import pose_to_message
+from cyton_grasp_planner.ros.grasps import grasp_to_message
+from cyton_grasp_planner.ros.hands import Hands
+from cyton_grasp_planner.ros.markers import GraspDisplay
+from cyton_grasp_planner.ros.snapshot import Snapshot
+
+_DEFAULT_LIFT = 0.08  # [m]
+
+
+class Picking:
+    """Picks a body up, and remembers how, so as to put it back.
+
+    The mirror's scene alone says whether the hand holds anything.
+    """
+
+    def __init__(
+        self, node: Node, actions: ArmActions, hands: Hands, display: GraspDisplay, frame: str
+    ) -> None:
+        """Serve through `actions`. `frame` is the world's."""
+        self._node, self._actions, self._hands, self._display = node, actions, hands, display
+        self._frame = frame
+        self._last: PickPlan | None = None
+        self._attempts: dict[Job, GraspAttempt] = {}
+        self._publisher = node.create_publisher(GraspAttempt, "grasp_attempt", 100)
+        actions.serve(Pick, "pick", self._pick, self._publish_attempt)
+        actions.serve(Place, "place", self._place)
+
+    async def _pick(self, job: Job) -> str:
+        goal = job.request
+        attempt = self._attempts[job] = self._begin_attempt(goal)
+        lift = optional_number(goal, "lift") or _DEFAULT_LIFT
+        friction = optional_number(goal, "friction")
+        header = Header(stamp=attempt.started, frame_id=self._frame)
+
+        def plan(snapshot: Snapshot) -> tuple[PickPlan, Robot]:
+            world = snapshot.world
+            hand = world.arm.robot.subtree(roles_of(world.arm.robot).hand_base)
+            attempt.hand = self._hands.name_of(hand) or hand.name
+            world_from_body = world.body(goal.body).world_from_body
+            attempt.body_pose = pose_to_message(world_from_body)
+            if snapshot.held:
+                raise InputError(f"the hand already holds {snapshot.held.body!r}; place it first")
+            pick = plan_pick(
+                world,
+                goal.body,
+                snapshot.posture,
+                lift=lift,
+                seed=goal.seed,
+                friction=friction,
+                cancel=job.cancel,
+            )
+            job.result.grasp = grasp_to_message(pick.grasp, world_from_body, header)
+            return pick, hand
+
+        snapshot, (pick, hand) = await self._actions.plan(job, plan)
+        self._display.show(hand, [job.result.grasp])
+        try:
+            await self._actions.perform(job, snapshot, pick.steps)
+        finally:
+            self._last = pick if any(step.hold for step in job.done) else None
+        return f"lifted {goal.body!r}"
+
+    async def _place(self, job: Job) -> str:
+        pick = self._last
+
+        def plan(snapshot: Snapshot) -> tuple[str, tuple[Step, ...]]:
+            if (held := snapshot.held) is None:
+                raise InputError("the hand holds nothing; pick a body first")
+            if pick is None or pick.body != held.body:
+                raise InputError(
+                    f"{held.body!r} was not picked up by this planner, which cannot tell where it "
+                    "goes; release it with edit_scene"
+                )
+            world, start, home = snapshot.world, snapshot.posture, job.request.go_home
+            return held.body, plan_place(world, pick, start, home=home, cancel=job.cancel)
+
+        snapshot, (body, steps) = await self._actions.plan(job, plan)
+        await self._actions.perform(job, snapshot, steps)
+        self._last = None
+        return f"put {body!r} back"
+
+    def _begin_attempt(self, goal: Pick.Goal) -> GraspAttempt:
+        return GraspAttempt(
+            started=self._node.get_clock().now().to_msg(),
+            body=goal.body,
+            seed=goal.seed,
+            lift=goal.lift or _DEFAULT_LIFT,
+            friction=goal.friction,
+        )
+
+    def _publish_attempt(self, job: Job) -> None:
+        attempt = self._attempts.pop(job, None) or self._begin_attempt(job.request)
+        attempt.header = Header(stamp=self._node.get_clock().now().to_msg(), frame_id=self._frame)
+        attempt.grasp, attempt.status = job.result.grasp, job.result.status
+        self._publisher.publish(attempt)

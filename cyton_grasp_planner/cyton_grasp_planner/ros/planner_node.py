@@ -1,0 +1,21 @@
+"""The `planner` executable: grasps, inverse kinematics, pick and place over ROS 2."""
+
+from rclpy.node import Node
+
+from cyton_grasp_planner.ros.runtime import run_node
+
+
+def _make_node() -> Node:
+    # Imported once the signal handlers are in place: it takes seconds, which Ctrl-C may cut short.
+    from cyton_grasp_planner.ros.node import PlannerNode
+
+    return PlannerNode()
+
+
+def main() -> None:
+    """Run the node until it is told to stop."""
+    run_node(_make_node)
+
+
+if __name__ == "__main__":
+    main()
