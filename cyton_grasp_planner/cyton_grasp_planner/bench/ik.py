@@ -18,7 +18,8 @@ def run() -> list[Figure]:
     warm_up()
     robot = load_robot("cyton_alpha", visuals=False)
     solver, middle = IkSolver(robot, tolerance=_TOLERANCE), robot.limits.mean(axis=0)
-    postures = np.random.default_rng(0).uniform(*robot.limits, (_POSES, len(middle)))
+    lower, upper = robot.limits
+    postures = np.random.default_rng(0).uniform(lower, upper, (_POSES, len(middle)))
     poses = link_pose(robot, postures, solver.tip)
 
     began = time.process_time()
@@ -29,7 +30,7 @@ def run() -> list[Figure]:
     singly = time.process_time() - began - batch
 
     errors = np.abs(link_pose(robot, found, solver.tip) - poses).max(axis=(1, 2))
-    inside = ((found >= robot.limits[0]) & (found <= robot.limits[1])).all(axis=1)
+    inside = ((found >= lower) & (found <= upper)).all(axis=1)
     solved = 100 * float(((errors <= _TOLERANCE) & inside).mean())
     return [
         Figure("IK poses solved, Alpha", solved, "%", target=99.9),

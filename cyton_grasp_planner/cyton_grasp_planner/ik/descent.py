@@ -136,7 +136,12 @@ def _advance(chain: Chain, values: Floats, error: Any, damping: float, scratch: 
 
 @inner
 def descend(
-    chain: Chain, target: Frame, rows: int, tolerance: float, values: Floats, scratch: Scratch
+    chain: Chain,
+    target: Frame,
+    rows: int | np.int64,
+    tolerance: float,
+    values: Floats,
+    scratch: Scratch,
 ) -> bool:
     """Move `values` until the tip is within a tolerance [m and rad] of the target, or it stalls.
 

@@ -5,31 +5,24 @@ import math
 import numpy as np
 
 from cyton_grasp_planner.geometry.arrays import Floats, Ints
+from cyton_grasp_planner.geometry.random import start_stream, uniform
 from cyton_grasp_planner.geometry.vec import load, scale, shifted, vec
 from cyton_grasp_planner.ik.chain import Chain, too_far
 from cyton_grasp_planner.ik.descent import POSE, Scratch, copy, descend, separation, slide, unwrap
-from cyton_grasp_planner.jit import inline, tight
+from cyton_grasp_planner.jit import inline, stack_ints, tight
 
 _DISTINCT = 0.15  # [rad] Solutions closer than this count as one.
 
 
 @inline
-def uniform(seed: int, index: int) -> float:
-    """Number `index` of a seed's stream, in [0, 1). It is SplitMix64, which needs no state."""
-    z = np.uint64(seed) * np.uint64(0xD1342543DE82EF95)
-    z += np.uint64(index + 1) * np.uint64(0x9E3779B97F4A7C15)
-    z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return float((z ^ (z >> np.uint64(31))) >> np.uint64(11)) * 2.0**-53
-
-
-@inline
 def _scatter(chain: Chain, near: Floats, seed: int, attempt: int, values: Floats) -> None:
+    state = stack_ints(1)
+    start_stream(state, seed, attempt)
     for i in range(len(values)):
         lower, upper = chain.variables[i].lower, chain.variables[i].upper
         if upper - lower > math.tau:
             lower, upper = max(lower, near[i] - math.tau), min(upper, near[i] + math.tau)
-        values[i] = lower + (upper - lower) * uniform(seed, attempt * len(values) + i)
+        values[i] = lower + (upper - lower) * uniform(state)
 
 
 @tight

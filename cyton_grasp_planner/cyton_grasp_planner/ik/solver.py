@@ -61,7 +61,9 @@ class IkSolver:
         self, frame_from_tip: ArrayLike, start: ArrayLike | None = None, *, seed: int = 0
     ) -> Floats | None:
         """The first posture found, searching from `start` and then at random, or None."""
-        found, counts = self._search([frame_from_tip], start, seed, 1, closest=False)
+        found, counts = self._search(
+            np.asarray(frame_from_tip)[None], start, seed, 1, closest=False
+        )
         return found[0, 0] if counts[0] else None
 
     def solve_many(
@@ -170,7 +172,7 @@ class IkSolver:
     def _ranked(
         self, pose: ArrayLike, start: ArrayLike | None, seed: int, count: int, *, closest: bool
     ) -> Floats:
-        found, counts = self._search([pose], start, seed, count, closest=closest)
+        found, counts = self._search(np.asarray(pose)[None], start, seed, count, closest=closest)
         postures = found[0, : counts[0]]
         return postures[np.linalg.norm(postures - self._starts(start)[0], axis=1).argsort()]
 

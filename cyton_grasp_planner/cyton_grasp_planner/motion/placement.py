@@ -19,7 +19,8 @@ from cyton_grasp_planner.motion.scene import ArmScene, roles_of, standing_links
 
 _ROOM = 0.03  # [m] From everything but the support, so that a finger fits on any side.
 _HOVER = 0.005  # [m] A body that is raised by this is clear of what it rests on.
-_DEFT = 0.8  # Of the best share of hand orientations that the arm reaches at that height.
+_DEFT = 0.9  # Of the best share of hand orientations that the arm reaches at that height.
+_LEAST_DIP = 0.5  # The sine of 30 degrees. A hand that is more nearly level hits the support.
 _ORIENTATIONS = 400
 _EVEN_STEPS = 1.2207440846 ** -np.arange(1.0, 4.0)  # Their multiples fill a cube evenly.
 _RADII = 24
@@ -75,7 +76,7 @@ def random_placement(world: World, body: str, seed: int) -> Floats:
 
 
 class _Deftness:
-    """The share of tool orientations, from level to straight down, that the arm has at a point."""
+    """The share of downward tool orientations that the arm has at a point."""
 
     def __init__(self, world: World) -> None:
         robot = world.arm.robot
@@ -85,6 +86,7 @@ class _Deftness:
         first = chain.joints["origin"][:1, :2, 3]
         self.reach = chain.span + math.hypot(*chain.wrist) + float(np.linalg.norm(first))
         heading, down, roll = np.outer(_EVEN_STEPS, np.arange(_ORIENTATIONS) + 0.5) % 1
+        down = _LEAST_DIP + (1 - _LEAST_DIP) * down
         angles = np.column_stack([heading * math.tau, np.arccos(-down), roll * math.tau])
         self._poses = np.tile(np.eye(4), (_ORIENTATIONS, 1, 1))
         self._poses[:, :3, :3] = Rotation.from_euler("ZYZ", angles).as_matrix()

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from cyton_grasp_planner.geometry.arrays import Floats, Ints
+from cyton_grasp_planner.geometry.random import start_stream, uniform
 from cyton_grasp_planner.ik.descent import copy, separation
-from cyton_grasp_planner.ik.search import uniform
-from cyton_grasp_planner.jit import inline, inner, tight
+from cyton_grasp_planner.jit import inline, inner, stack_ints, tight
 from cyton_grasp_planner.motion.cell import Cell, Work, advance
 
 _CAPACITY = 20_000
@@ -89,14 +89,14 @@ def _extend(cell: Cell, trees: Trees, side: int, aim: Floats, stride: float, wor
 @tight
 def grow(cell: Cell, trees: Trees, seed: int, first: int, last: int, work: Work) -> bool:
     """Run the rounds from `first` up to `last`, and return whether the trees have joined."""
-    bounds, width = trees.bounds, len(trees.aim)
+    bounds, state = trees.bounds, stack_ints(1)
+    start_stream(state, seed, first + 1)
     for turn in range(first, last):
         if max(trees.sizes[0], trees.sizes[1]) >= _CAPACITY:
             break
         side = int(trees.sizes[1] < trees.sizes[0]) if turn % 4 else turn // 4 % 2
-        for i in range(width):
-            share = uniform(seed, turn * width + i)
-            trees.aim[i] = bounds[0, i] + share * (bounds[1, i] - bounds[0, i])
+        for i in range(len(trees.aim)):
+            trees.aim[i] = bounds[0, i] + uniform(state) * (bounds[1, i] - bounds[0, i])
         size = trees.sizes[side]
         _extend(cell, trees, side, trees.aim, _STRIDE, work)
         if trees.sizes[side] == size:
@@ -124,8 +124,10 @@ def _shorten(cell: Cell, path: Floats, size: int, seed: int, work: Work) -> int:
     """Join random points of two edges where that is clear and shorter; the last rows are spare."""
     size = _prune(cell, path, size, work)
     first, second = path[len(path) - 2], path[len(path) - 1]
-    for turn in range(_SHORTCUTS):
-        a, b = uniform(~seed, 2 * turn) * (size - 1), uniform(~seed, 2 * turn + 1) * (size - 1)
+    state = stack_ints(1)
+    start_stream(state, ~seed, size)
+    for _ in range(_SHORTCUTS):
+        a, b = uniform(state) * (size - 1), uniform(state) * (size - 1)
         a, b = min(a, b), max(a, b)
         i, j = int(a), int(b)
         if i == j:

@@ -121,7 +121,7 @@ class ArmScene:
 
     def collision(self, posture: ArrayLike) -> tuple[str, str] | None:
         """Two things that touch at a posture, if any do."""
-        gaps = measure(self.cell, self._postures([posture]), TOUCH)[0]
+        gaps = measure(self.cell, self._postures(np.asarray(posture)[None]), TOUCH)[0]
         return self.names(int(gaps.argmin())) if (gaps < TOUCH).any() else None
 
     def obstruction(self, path: ArrayLike) -> tuple[str, str] | None:

@@ -18,6 +18,8 @@ _DEFAULT_SPEEDS = {"revolute": 1.0, "prismatic": 0.1}  # For a joint with no lim
 _SPACING = 0.025  # [s] Between samples, at top speed.
 _BEND = 16  # Chords in a rounded corner.
 _STILL = 1e-9
+_REFINEMENTS = 8
+_TOLERABLE = 1.03  # An excess over the limits that is cheaper to mend by slowing the whole leg.
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,21 +142,28 @@ def _time_leg(points: Floats) -> tuple[Floats, Floats]:
     push = ((1 / RAMP - bends * ceiling[:, None]) / slopes).min(axis=1)
     gained = np.append(0, np.cumsum(2 * push * chords))
     squared = np.concatenate([[0], np.minimum(ceiling[1:], ceiling[:-1]), [0]])
-    forward = np.minimum.accumulate(squared - gained) + gained
-    backward = np.minimum.accumulate((squared + gained)[::-1])[::-1] - gained
-    pace = np.sqrt(np.minimum(forward, backward).clip(0))
-    durations, rates = 2 * chords / (pace[1:] + pace[:-1]), tangents * pace[:, None]
-    slowing = _excess(points, durations, rates) * (1 + 1e-9)
+    for _ in range(_REFINEMENTS):
+        forward = np.minimum.accumulate(squared - gained) + gained
+        backward = np.minimum.accumulate((squared + gained)[::-1])[::-1] - gained
+        pace = np.sqrt(np.minimum(forward, backward).clip(0))
+        durations, rates = 2 * chords / (pace[1:] + pace[:-1]), tangents * pace[:, None]
+        excess = _excess(points, durations, rates)
+        if excess.max() < _TOLERABLE:
+            break
+        # A kink, as where a joint meets its limit, slows only the chords beside it.
+        worst = np.maximum(np.append(excess, 0), np.append(0, excess))
+        squared = np.where(worst < _TOLERABLE, squared, (pace / worst) ** 2)
+    slowing = excess.max() * (1 + 1e-9)
     return durations * slowing, rates / slowing
 
 
-def _excess(points: Floats, durations: Floats, rates: Floats) -> float:
-    """By what factor time must stretch for the cubics through the samples to keep the limits."""
+def _excess(points: Floats, durations: Floats, rates: Floats) -> Floats:
+    """By what factor each chord's time must stretch for its cubic to keep the limits."""
     mean = np.diff(points, axis=0) / durations[:, None]
     first, last = rates[:-1], rates[1:]
     # Over a chord, the velocity is first + linear * u + square * u^2, for u from 0 to 1.
     linear, square = 6 * mean - 4 * first - 2 * last, 3 * (first + last) - 6 * mean
     u = np.divide(-linear, 2 * square, out=np.zeros_like(mean), where=square != 0).clip(0, 1)
-    fastest = max(np.abs(first + linear * u + square * u**2).max(), np.abs(rates).max())
-    hardest = np.maximum(np.abs(linear), np.abs(linear + 2 * square)) / durations[:, None]
-    return float(max(fastest, math.sqrt(hardest.max() * RAMP)))
+    fastest = np.abs([first, last, first + linear * u + square * u**2]).max(axis=(0, 2))
+    hardest = np.abs([linear, linear + 2 * square]).max(axis=(0, 2)) / durations
+    return np.asarray(np.maximum(fastest, np.sqrt(hardest * RAMP)))

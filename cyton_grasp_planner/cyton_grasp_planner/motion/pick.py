@@ -1,0 +1,184 @@
+"""A whole pick: choose a grasp that the arm can reach, then open, approach, close and lift."""
+
+import threading
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cyton_grasp_planner.errors import NoSolutionError
+from cyton_grasp_planner.geometry.arrays import Floats
+from cyton_grasp_planner.grasping.grasp import Grasp
+from cyton_grasp_planner.grasping.planner import plan_grasps
+from cyton_grasp_planner.model.body import Body
+from cyton_grasp_planner.model.robot import Robot
+from cyton_grasp_planner.model.world import World
+from cyton_grasp_planner.motion.planner import (
+    arm_mask,
+    check_cancel,
+    check_start,
+    checked_posture,
+    joint_names,
+    plan_motion,
+)
+from cyton_grasp_planner.motion.reach import ArmReach, Route
+from cyton_grasp_planner.motion.scene import ArmScene, Held
+from cyton_grasp_planner.motion.trajectory import Trajectory, timed, top_speeds
+
+_GRASPS = 3  # The later ones are for when no path leads to the best.
+_FIRM = 0.15  # An epsilon below this earns a second, longer search.
+_SECOND_LOOK = 200_000  # Its annealing steps.
+_TRAVEL_TIME_LIMIT = 1.0  # [s] For each grasp.
+_CAREFUL = 0.5  # Of the speed, close to the body, where a servo's lag would matter.
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """One thing to do: follow a trajectory, or tell the scene that a body is held or released.
+
+    Attributes:
+        stage: A word for the user, such as "approach".
+        trajectory: What to follow, if anything. The fingers stall on the body during "close".
+        hold: The body that moves with the hand from now on, if any.
+        release: The body that no longer does, if any.
+    """
+
+    stage: str
+    trajectory: Trajectory | None = None
+    hold: str = ""
+    release: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class PickPlan:
+    """How to pick a body up, and what `plan_place` needs to put it back.
+
+    Attributes:
+        body: Its name.
+        grasp: In the body's frame, for the arm's hand.
+        steps: In order: open, travel, approach, close, hold and lift.
+        route: The paths of the approach and the lift.
+    """
+
+    body: str
+    grasp: Grasp
+    steps: tuple[Step, ...]
+    route: Route
+
+    @property
+    def held(self) -> Held:
+        """The body in the hand."""
+        return self.route.held
+
+
+def plan_pick(
+    world: World,
+    body: str,
+    start: ArrayLike,
+    *,
+    lift: float = 0.08,
+    seed: int = 0,
+    friction: float | None = None,
+    speed: float = 1.0,
+    cancel: threading.Event | None = None,
+) -> PickPlan:
+    """Plan how `world.arm`, with an empty hand, picks up a body.
+
+    Args:
+        world: Where everything is.
+        body: The name of the body.
+        start: (driven,) The posture that the arm was last sent to.
+        lift: [m] How far the tool rises. The hand keeps its orientation if the arm allows.
+        seed: The same seed gives the same plan.
+        friction: Overrides the materials.
+        speed: A share of the speed and acceleration limits.
+        cancel: Set it to give up.
+
+    Raises:
+        InputError: The body is unknown, or a value is not finite or is past a limit.
+        NoSolutionError: The body is fixed, too big or out of reach. It counts the rejections.
+    """
+    robot, target = world.arm.robot, world.body(body)
+    posture = checked_posture(robot, start)
+    top_speeds(robot, speed)
+    reach = ArmReach(world, body, posture, lift=lift, seed=seed)
+    if target.fixed:
+        raise NoSolutionError(f"{body!r} is fixed in place.", {"fixed body": 1})
+    check_start(ArmScene(world), posture)
+    grasps, rejections = _find_grasps(reach, target.body, seed, friction, cancel)
+    cause = ""
+    for grasp in grasps:
+        check_cancel(cancel)
+        if (route := reach.route(grasp)) is None:
+            continue
+        opened = np.where(arm_mask(robot), posture, route.approach[0])
+        try:
+            plan_motion(world, posture, opened, time_limit=_TRAVEL_TIME_LIMIT, cancel=cancel)
+            travel = plan_motion(
+                world,
+                opened,
+                route.approach[0],
+                speed=speed,
+                seed=seed,
+                time_limit=_TRAVEL_TIME_LIMIT,
+                cancel=cancel,
+            )
+        except NoSolutionError as error:
+            rejections["with no path to the pregrasp"] += 1
+            cause = f" {error}"
+            continue
+        steps = (
+            Step("open", move_hand(robot, posture, opened, speed)),
+            Step("travel", travel),
+            Step("approach", move_arm(robot, route.approach, speed)),
+            Step("close", move_hand(robot, opened, squeezed(robot, grasp, route), speed)),
+            Step("hold", hold=body),
+            Step("lift", move_arm(robot, route.lift, speed)),
+        )
+        return PickPlan(body, grasp, steps, route)
+    check_cancel(cancel)
+    raise NoSolutionError(f"The arm cannot get to any grasp of {body!r}.{cause}", rejections)
+
+
+def _find_grasps(
+    reach: ArmReach, body: Body, seed: int, friction: float | None, cancel: threading.Event | None
+) -> tuple[list[Grasp], Counter[str]]:
+    """Grasps that the arm can make, best first, and the rejections on the way."""
+    search = partial(
+        plan_grasps,
+        reach.hand,
+        body,
+        obstacles=reach.obstacles,
+        count=_GRASPS,
+        friction=friction,
+        clearance=reach.clearance,
+        reach=reach,
+        cancel=cancel,
+    )
+    plan = search(seed=seed)
+    grasps = list(plan.grasps)
+    if grasps[0].epsilon < _FIRM:
+        with suppress(NoSolutionError):
+            grasps += search(seed=abs(seed - 1), steps=_SECOND_LOOK).grasps
+    return sorted(grasps, key=lambda grasp: -grasp.score)[:_GRASPS], Counter(plan.rejections)
+
+
+def squeezed(robot: Robot, grasp: Grasp, route: Route) -> Floats:
+    """The posture at the grasp that presses on the body, clamped to the joint limits."""
+    values = [
+        grasp.squeeze.get(j.name, v) for j, v in zip(robot.driven, route.lift[0], strict=True)
+    ]
+    return np.asarray(np.clip(values, *robot.limits))
+
+
+def move_hand(robot: Robot, start: Floats, goal: Floats, speed: float) -> Trajectory:
+    """The fingers' straight move between two postures. It commands no arm joint."""
+    return timed(robot, [np.linspace(start, goal, 25)], joint_names(robot, ~arm_mask(robot)), speed)
+
+
+def move_arm(robot: Robot, path: Floats, speed: float) -> Trajectory:
+    """The arm's careful move along a tool line. It leaves the fingers, and their squeeze, alone."""
+    return timed(robot, [path], joint_names(robot, arm_mask(robot)), _CAREFUL * speed)
