@@ -3,6 +3,8 @@
 import contextlib
 import io
 import zipfile
+from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 from scipy.sparse import coo_matrix
@@ -45,17 +47,25 @@ def convex_parts(mesh: Mesh) -> list[Floats]:
     if pieces and all(map(_is_convex, pieces)):
         return [piece.hull.vertices for piece in pieces]
 
-    path = cache_dir() / "convex" / f"{mesh.digest}-v{_VERSION}.npz"
     unreadable = contextlib.suppress(OSError, ValueError, EOFError, zipfile.BadZipFile)
-    with unreadable, np.load(io.BytesIO(path.read_bytes())) as saved:
+    with unreadable, np.load(io.BytesIO(_cache_file(mesh).read_bytes())) as saved:
         return list(saved.values())
     parts = _decompose(mesh)
-    packed = io.BytesIO()
+    keep_parts(mesh, parts)
+    return parts
+
+
+def keep_parts(mesh: Mesh, parts: Sequence[Floats]) -> None:
+    """Put a concave mesh's parts in the cache, so that `convex_parts` need not search for them."""
+    path, packed = _cache_file(mesh), io.BytesIO()
     np.savez(packed, *parts)
     with contextlib.suppress(OSError, InputError):  # With nowhere to write, each run searches.
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomic(path, packed.getvalue())
-    return parts
+
+
+def _cache_file(mesh: Mesh) -> Path:
+    return cache_dir() / "convex" / f"{mesh.digest}-v{_VERSION}.npz"
 
 
 def _is_convex(mesh: Mesh) -> bool:

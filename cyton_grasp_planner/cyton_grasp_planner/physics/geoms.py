@@ -99,14 +99,19 @@ class Geoms:
         ]
 
     def _meshes(self, mesh: Mesh) -> list[tuple[str, Floats]]:
-        """Each part's name and middle. MuJoCo's vertices are 32-bit, so parts are centred."""
         if mesh.digest not in self._parts:
-            parts = self._parts[mesh.digest] = []
-            for index, vertices in enumerate(self._split(mesh)):
-                name, middle = f"{mesh.digest}-{index}", vertices.mean(axis=0)
-                self._spec.add_mesh(name=name, uservert=_thickened(vertices - middle).ravel())
-                parts.append((name, middle))
+            self._parts[mesh.digest] = [add_hull(self._spec, part) for part in self._split(mesh)]
         return self._parts[mesh.digest]
+
+
+def add_hull(spec: mujoco.MjSpec, vertices: Floats) -> tuple[str, Floats]:
+    """Add the hull of (n, 3) vertices as a mesh; return its name and where its geom belongs.
+
+    MuJoCo's vertices are 32-bit, so the mesh is centred.
+    """
+    name, middle = str(len(spec.meshes)), vertices.mean(axis=0)
+    spec.add_mesh(name=name, uservert=_thickened(vertices - middle).ravel())
+    return name, middle
 
 
 def _thickened(points: Floats) -> Floats:
