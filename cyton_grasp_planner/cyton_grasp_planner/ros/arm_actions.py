@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeVar
 
 from cyton_grasp_msgs.msg import Status
@@ -23,7 +24,8 @@ from cyton_grasp_planner.ros.workers import SHUTTING_DOWN, Workers
 T = TypeVar("T")
 
 _KEEP_RESULTS = 60  # [s] Every kept result lengthens each message on an action's status topic.
-_SAME_TARGET = 1e-3  # [rad or m]
+_MOST_PLANS = 3
+_SAME_TARGET = 2e-3  # [rad] A servo's last step, as it comes to rest, is no move.
 _TARGET_LAG = 1.0  # [s] The target's topic may trail the result of the move that set it.
 
 
@@ -114,20 +116,26 @@ class ArmActions:
         self._servers.append(server)
 
     async def plan(self, job: Job, work: Callable[[Snapshot], T]) -> tuple[Snapshot, T]:
-        """A fresh snapshot, and what `work` makes of it on the worker."""
+        """A snapshot, and what `work` makes of it on the worker, with the arms ready to start.
+
+        Nothing is commanded unless `work` succeeds. It is repeated if the arm moves meanwhile, as
+        it does while it comes to rest after a cancel.
+        """
         job.report("plan")
-        snapshot = await self._feed.awaited()
-        return snapshot, await self._worker.run(lambda: work(snapshot), job.cancel)
+        for _ in range(_MOST_PLANS):
+            snapshot = await self._feed.awaited()
+            planned = await self._worker.run(partial(work, snapshot), job.cancel)
+            await self._mirror.settle(job.cancel)
+            if self._target_is(_arm_joints(snapshot)):
+                return snapshot, planned
+        raise StatusError(Status.BUSY, "something else keeps moving the arm")
 
     async def perform(self, job: Job, snapshot: Snapshot, steps: Sequence[Step]) -> None:
         """Carry out steps that were planned in `snapshot`; raises `StatusError`, naming the stage.
 
         A cancel never comes between a move and the change of scene that follows from it.
         """
-        robot = snapshot.world.arm.robot
-        start = robot.joint_values(snapshot.posture)
-        expected = {name: start[name] for name in joint_names(robot, arm_mask(robot))}
-        await self._mirror.settle(job.cancel)
+        expected = _arm_joints(snapshot)
         for step in steps:
             job.report(step.stage)
             try:
@@ -145,13 +153,12 @@ class ArmActions:
 
     async def _check_target(self, expected: dict[str, float]) -> None:
         """A path is only proved clear from where it starts, and the mirror does not check it."""
-
-        def agrees() -> bool:
-            target = self._feed.target
-            return all(abs(target[name] - value) < _SAME_TARGET for name, value in expected.items())
-
-        if not await self._waiter.until(agrees, _TARGET_LAG):
+        if not await self._waiter.until(lambda: self._target_is(expected), _TARGET_LAG):
             raise StatusError(Status.FAILED, "something else has moved the arm since planning")
+
+    def _target_is(self, expected: dict[str, float]) -> bool:
+        target = self._feed.target
+        return all(abs(target[name] - value) < _SAME_TARGET for name, value in expected.items())
 
     async def _take_arm(
         self, name: str, handle: ServerGoalHandle, job: Job, run: Callable[[Job], Awaitable[str]]
@@ -178,3 +185,10 @@ class ArmActions:
             self._running[2].cancel.set()
             self._waiter.look()
         return CancelResponse.ACCEPT
+
+
+def _arm_joints(snapshot: Snapshot) -> dict[str, float]:
+    """The target of each joint but the hand's."""
+    robot = snapshot.world.arm.robot
+    values = robot.joint_values(snapshot.posture)
+    return {name: values[name] for name in joint_names(robot, arm_mask(robot))}

@@ -7,13 +7,12 @@ from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 
 from cyton_grasp_planner.errors import CytonGraspError
-from cyton_grasp_planner.formats.load import load_body
-from cyton_grasp_planner.grasping.evaluate import evaluate_grasp
-from cyton_grasp_planner.grasping.planner import plan_grasps
+from cyton_grasp_planner.grasping.hand import prepare_hand
+from cyton_grasp_planner.grasping.warm_up import warm_up
 from cyton_grasp_planner.ik import solver
 from cyton_grasp_planner.model.robot import Robot
 from cyton_grasp_planner.motion import planner
-from cyton_grasp_planner.motion.scene import ArmScene
+from cyton_grasp_planner.motion.reach import ArmReach
 from cyton_grasp_planner.ros.arm_actions import ArmActions
 from cyton_grasp_planner.ros.hands import DEFAULT_HAND, Hands
 from cyton_grasp_planner.ros.markers import GraspDisplay
@@ -53,19 +52,19 @@ class PlannerNode(Node):
 
 
 def _load_kernels(hand: Robot) -> None:
-    """Do a little of each kind of work, which also prepares the hand."""
+    """Compile them, or load them from the cache, and prepare the hand."""
     solver.warm_up()
     planner.warm_up()
-    die = load_body("d6")
-    grasp = plan_grasps(hand, die, count=1).grasps[0]
-    evaluate_grasp(hand, die, grasp.object_from_pregrasp)
+    warm_up()
+    prepare_hand(hand)
 
 
 def _prepare_in_background(snapshot: Snapshot) -> None:
-    """Decode the scene and build the arm's collision model before a request needs them."""
+    """Decode the scene and prepare its arm and hand, before a request needs them."""
 
     def prepare() -> None:
         with contextlib.suppress(CytonGraspError):  # The first request will be told.
-            ArmScene(snapshot.world)
+            for placed in snapshot.world.bodies[:1]:
+                prepare_hand(ArmReach(snapshot.world, placed.name, snapshot.posture).hand)
 
     threading.Thread(target=prepare, daemon=True).start()

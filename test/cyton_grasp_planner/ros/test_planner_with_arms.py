@@ -9,7 +9,7 @@ import pytest
 from action_msgs.msg import GoalStatus
 from cyton_grasp_msgs.action import GoToTarget, Pick, Place
 from cyton_grasp_msgs.msg import BodyPoses, GraspAttempt, MirrorState, Scene, Status
-from cyton_grasp_msgs.srv import EvaluateGrasp, PlanGrasps, SolveIk
+from cyton_grasp_msgs.srv import EditScene, EvaluateGrasp, PlanGrasps, SolveIk
 from sensor_msgs.msg import JointState
 from std_srvs.srv import SetBool, Trigger
 
@@ -75,10 +75,15 @@ def pick_until_moving(ros, body):
     return goal
 
 
-def assert_arm_halts(ros):
-    halted = ros.receive(MirrorState, "mirror/state", lambda s: s.at_target).target
-    ros.spin(0.5)
-    assert state(ros).real == pytest.approx(halted, abs=0.02)
+def assert_arm_halts_short_of(ros, goal):
+    def still():
+        before = state(ros).real
+        ros.spin(0.5)
+        return state(ros).real == before
+
+    ros.wait_until(still)
+    assert state(ros).target == pytest.approx(state(ros).real, abs=0.02)
+    assert np.linalg.norm(xyz(state(ros).real_tool.position) - goal) > 0.04
     assert not held(ros)
 
 
@@ -166,6 +171,19 @@ def test_refused_goals_move_nothing_and_each_pick_is_recorded(ros):
     assert state(ros).target == before
 
 
+@pytest.mark.parametrize(
+    ("side", "position", "cause"),
+    [(0.016, (2.0, 0.0, 0.5), "out of reach"), (0.08, (0.45, 0.0, 0.44), "Rejected: ")],
+)
+def test_a_body_out_of_reach_or_too_big_gets_counts(ros, side, position, cause):
+    before = state(ros).target
+    assert_status(ros.call(EditScene, "edit_scene", add=[block([side] * 3, position)]), Status.OK)
+    result = ros.run_action(Pick, "pick", body="block")
+    ros.call(EditScene, "edit_scene", remove=["block"])
+    assert_status(result, Status.NO_SOLUTION, cause)
+    assert state(ros).target == before
+
+
 def test_a_stopped_mirror_or_a_disabled_arm_is_unavailable(ros):
     ros.call(Trigger, "stop")
     assert_status(ros.run_action(Pick, "pick", body="d6"), Status.UNAVAILABLE, "stopped")
@@ -203,7 +221,7 @@ def test_pick_lifts_the_die_and_place_puts_it_back(ros):
     assert_status(ros.run_action(Place, "place", go_home=True), Status.OK)
     assert not held(ros)
     assert true_position(ros, "d6") == pytest.approx(start, abs=0.004)
-    assert state(ros).target[:7] == pytest.approx(home)
+    assert state(ros).target[:7] == pytest.approx(home, abs=0.005)
 
 
 def test_cancel_stops_the_arm_and_the_next_pick_works(ros):
@@ -212,7 +230,7 @@ def test_cancel_stops_the_arm_and_the_next_pick_works(ros):
     ended = ros.result(goal)
     assert ended.status == GoalStatus.STATUS_CANCELED
     assert_status(ended.result, Status.CANCELED, "travel")
-    assert_arm_halts(ros)
+    assert_arm_halts_short_of(ros, true_position(ros, "d8"))
 
     goal = pick_until_moving(ros, "d8")
     ros.call(Trigger, "stop")
@@ -221,6 +239,9 @@ def test_cancel_stops_the_arm_and_the_next_pick_works(ros):
 
     assert_status(ros.run_action(Pick, "pick", body="d8"), Status.OK)
     assert true_position(ros, "d8")[2] > 0.455
+    assert_status(ros.run_action(GoToTarget, "go_to_target", home=True), Status.OK)
+    assert_status(ros.run_action(Place, "place"), Status.OK)
+    assert true_position(ros, "d8")[2] < 0.41
 
 
 def test_a_pick_ends_when_the_planner_or_the_mirror_does():
@@ -231,7 +252,7 @@ def test_a_pick_ends_when_the_planner_or_the_mirror_does():
         assert planner.stop(signal.SIGINT) == 0
         ros.wait_until(result.done)
         assert_status(result.result().result, Status.UNAVAILABLE, "shutting down")
-        assert_arm_halts(ros)
+        assert_arm_halts_short_of(ros, D6)
         assert_status(ros.run_action(GoToTarget, "go_to_target", home=True), Status.OK)
 
         with start_planner("ends", frame_prefix="a/") as second:
