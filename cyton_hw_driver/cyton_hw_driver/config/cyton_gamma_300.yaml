@@ -10,7 +10,7 @@ board: {type: dynamixel, baud: 1000000}
 goal_time_tolerance: 3.0  # Seconds that a goal may run late, unless it sets its own.
 
 joints:
-  - name: shoulder_roll_joint
+  - name: shoulder_roll
     unit: rad
     limits: [-2.6179938, 2.6179938]  # -150 to 150 degrees
     max_speed: 1.0
@@ -18,7 +18,7 @@ joints:
     rest: 0.0
     goal_tolerance: 0.01
     servo: {id: 0, zero: 2048, slope: 651.899}
-  - name: shoulder_pitch_joint
+  - name: shoulder_pitch
     unit: rad
     limits: [-1.8325957, 1.8325957]  # -105 to 105 degrees
     max_speed: 1.0
@@ -26,7 +26,7 @@ joints:
     rest: 0.0
     goal_tolerance: 0.01
     servo: {id: 1, zero: 2048, slope: 651.899}
-  - name: elbow_roll_joint
+  - name: elbow_roll
     unit: rad
     limits: [-1.8325957, 1.8325957]  # -105 to 105 degrees
     max_speed: 1.0
@@ -34,7 +34,7 @@ joints:
     rest: 0.0
     goal_tolerance: 0.01
     servo: {id: 2, zero: 2048, slope: 651.899}
-  - name: elbow_pitch_joint
+  - name: elbow_pitch
     unit: rad
     limits: [-1.8325957, 1.8325957]  # -105 to 105 degrees
     max_speed: 1.0
@@ -42,7 +42,7 @@ joints:
     rest: 0.0
     goal_tolerance: 0.01
     servo: {id: 3, zero: 2048, slope: 651.899}
-  - name: elbow_yaw_joint
+  - name: elbow_yaw
     unit: rad
     limits: [-1.8325957, 1.8325957]  # -105 to 105 degrees
     max_speed: 1.0
@@ -50,7 +50,7 @@ joints:
     rest: 0.0
     goal_tolerance: 0.01
     servo: {id: 4, zero: 2048, slope: 651.899}
-  - name: wrist_pitch_joint
+  - name: wrist_pitch
     unit: rad
     limits: [-1.8325957, 1.8325957]  # -105 to 105 degrees
     max_speed: 1.0
@@ -58,7 +58,7 @@ joints:
     rest: 0.0
     goal_tolerance: 0.01
     servo: {id: 5, zero: 2048, slope: 651.899}
-  - name: wrist_roll_joint
+  - name: wrist_roll
     unit: rad
     limits: [-2.6179938, 2.6179938]  # -150 to 150 degrees
     max_speed: 1.0
