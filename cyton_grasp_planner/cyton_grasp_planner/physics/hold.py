@@ -3,6 +3,7 @@
 import copy
 import math
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import mujoco
@@ -10,6 +11,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation, Slerp
 
 from cyton_grasp_planner.errors import InputError
+from cyton_grasp_planner.formats.files import located
 from cyton_grasp_planner.geometry.arrays import Floats
 from cyton_grasp_planner.geometry.pose import from_position
 from cyton_grasp_planner.grasping.grasp import Grasp
@@ -100,20 +102,26 @@ class HoldTest:
         Raises:
             InputError: The grasp lacks a value for a driven joint.
         """
-        postures = servo_targets(self.hand, grasp)
+        postures = _postures(self.hand, grasp)
         if not hasattr(self._local, "rig"):
             self._local.rig = _Rig(copy.copy(self._model), self.hand, self.protocol)
         rig: _Rig = self._local.rig
         rig.model.geom_friction[:] = friction_scale * self._model.geom_friction
-        return rig.run(grasp, postures, thorough)
+        try:
+            return rig.run(grasp, postures, thorough)
+        except mujoco.FatalError:  # Its solver gives up on some states that are far from sane.
+            return Verdict("unstable")
 
 
-def servo_targets(hand: Robot, grasp: Grasp) -> Floats:
-    """(3, driven): the postures at the pregrasp, at first touch and at the squeeze.
+def check_grasps(hand: Robot, grasps: Sequence[Grasp]) -> None:
+    """Raise `InputError` if a grasp names a joint that the hand lacks, or omits a driven one."""
+    for index, grasp in enumerate(grasps):
+        with located(f"grasps[{index}]"):
+            _postures(hand, grasp)
 
-    Raises:
-        InputError: The grasp names a joint that the hand lacks, or leaves out a driven one.
-    """
+
+def _postures(hand: Robot, grasp: Grasp) -> Floats:
+    """(3, driven): the servo targets at the pregrasp, at first touch and at the squeeze."""
     stages = {
         "pregrasp.joints": grasp.pregrasp_joints,
         "joints": grasp.joints,
@@ -145,7 +153,9 @@ class _Rig:
             return Verdict("starts in collision")
 
         self.model.dof_damping[:6] = 0.0 if floating else _DRAG
-        self._move(start, place, postures[0], postures[1], protocol.closing[0])
+        if floating:  # A grasp's way in is free only while the fingers are open.
+            self._move(start, place, postures[0], postures[0], protocol.closing[0])
+        self._move(place, place, postures[0], postures[1], protocol.closing[0])
         self._move(place, place, postures[1], postures[2], protocol.closing[1])
         self.model.dof_damping[:6] = 0.0
         names = (joint.name for joint in self._hand.moving)

@@ -31,6 +31,7 @@ _GYRATION = 0.3  # The object's inertia, over its mass and the square of its tor
 _CONTACT_SOLREF = (0.005, 1.0)
 _FLOATING_SOLIMP = (0.5, 0.99, 0.0001, 0.5, 2.0)
 _JOINT_SOLREF, _JOINT_SOLIMP = (0.004, 1.0), (0.99, 0.999, 0.001, 0.5, 2.0)
+_STOP_SOLIMP = (0.9999, 0.9999, 0.001, 0.5, 2.0)
 _TORSION_FRICTION = 0.6  # The sliding friction at which a protocol states its torsion.
 
 
@@ -79,8 +80,11 @@ class _Builder:
         inertial = Inertial(OBJECT_MASS, body.center_of_mass, OBJECT_MASS * unit)
         added = self._add_body(self._spec.worldbody, inertial)
         added.add_freejoint()
-        with located(body.name):  # With no friction of its own, the other geom's applies.
-            self._add_shapes(added, body.shapes, _OBJECT_BIT, _HAND_BIT, **self._surface(0.0))
+        surface = self._surface(0.0)  # With no friction of its own, the other geom's applies.
+        if self._floating:  # DexGraspBench stiffens only the hand.
+            del surface["solref"]
+        with located(body.name):
+            self._add_shapes(added, body.shapes, _OBJECT_BIT, _HAND_BIT, **surface)
 
     def add_link(self, hand: Robot, link: Link, friction: float) -> None:
         inertial = link_inertial(link) if self._floating else _UNIFORM_LINK
@@ -188,7 +192,7 @@ class _Builder:
             lower = max(joint.lower, -mujoco.mjMAXVAL)
             added.range = (lower, max(joint.upper, lower + 1e-9))
             added.limited = mujoco.mjtLimited.mjLIMITED_TRUE
-            added.solref_limit, added.solimp_limit = _JOINT_SOLREF, _JOINT_SOLIMP
+            added.solref_limit, added.solimp_limit = _JOINT_SOLREF, _STOP_SOLIMP
 
     def _surface(self, friction: float) -> dict[str, Any]:
         torsion = self._protocol.torsion * friction / _TORSION_FRICTION

@@ -28,7 +28,7 @@ class Protocol:
     Attributes:
         hand: A "fixed" hand closes where the grasp is, with uniform light links that pass through
             each other, on an object that drag keeps in place. A "floating" hand has its own masses
-            and collides with itself; a weld pulls it in from the pregrasp pose to a free object.
+            and collides with itself; a weld first pulls it in from the pregrasp pose, still open.
         timestep: [s].
         closing: How many servo targets lead to first touch, and how many on to the squeeze. Each
             lasts ten steps.
