@@ -18,3 +18,4 @@ bool drive_real
 bool drive_sim
 bool at_target      # Each driven arm is within tolerance.
 bool stopped        # Latched by `stop` until `resume`.
+string stop_reason  # Why, while it is stopped.
