@@ -117,7 +117,7 @@ def install_locked(venv: Path, *groups: str) -> None:
     locked = venv / "requirements.txt"
     chosen = ("--no-emit-project", "--no-default-groups", *(f"--group={name}" for name in groups))
     call(UV, "export", "-q", "--frozen", "--python", python, *chosen, "-o", locked)
-    options = ("--python", python, "--compile-bytecode", "--require-hashes", *index_options())
+    options = (f"--python={python}", "--compile-bytecode", "--require-hashes", *index_options())
     call(UV, "pip", "install", *options, "-r", locked)
 
 

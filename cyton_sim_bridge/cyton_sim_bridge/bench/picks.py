@@ -3,6 +3,7 @@
 `CYTON_GRASP_BENCH_TRIALS` sets the number of placements for each die, for a quicker look.
 """
 
+import math
 import os
 from collections.abc import Iterator
 
@@ -33,7 +34,7 @@ def run() -> list[Figure]:
             f"{die} picked and held",
             sum(trial.body == die for trial in passed),
             f"of {count}",
-            target=_TARGET_SHARE * count,
+            target=math.ceil(_TARGET_SHARE * count),
         )
         for die in _DICE
     ]
