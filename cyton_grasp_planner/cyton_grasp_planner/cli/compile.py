@@ -13,6 +13,7 @@ _STAGES = {
     "the grasp planner": "grasping.warm_up",
     "inverse kinematics": "ik.solver",
     "motion planning": "motion.planner",
+    "collision queries": "collision.continuous",
 }
 
 
