@@ -7,13 +7,14 @@ Only the chosen one is imported, so that a command starts quickly.
 
 import argparse
 import os
+import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module, metadata
 
 from cyton_grasp_planner.errors import CytonGraspError, NoSolutionError
 
-_OWN = ("plan", "shake", "quality", "show", "ik", "bench", "compile")
+_OWN = ("plan", "shake", "quality", "show", "eigengrasps", "ik", "bench", "compile")
 
 
 def _commands(wanted: str) -> dict[str, str]:
@@ -45,11 +46,23 @@ def _parser(wanted: str) -> argparse.ArgumentParser:
     return parser
 
 
+def _with_xacro_arguments(words: Sequence[str]) -> list[str]:
+    """Join each `name:=value` to the xacro file before it, which is how models carry them."""
+    joined: list[str] = []
+    for word in words:
+        follows = joined and re.search(r"(?i)\.(xacro|urdf)(\s+[\w.-]+:=.*)?$", joined[-1])
+        if follows and re.match(r"[\w.][\w.-]*:=", word):
+            joined[-1] += f" {word}"
+        else:
+            joined.append(word)
+    return joined
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run `cyton-grasp`, and return its exit code."""
     # Our matrices are tiny, and idle BLAS threads spin on the cores that the search needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
+    words = _with_xacro_arguments(sys.argv[1:] if argv is None else argv) or ["--help"]
     try:
         args = _parser(words[0]).parse_args(words)
         code = int(args.run_command(args))

@@ -31,7 +31,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
     add = parser.add_argument
     add("object", metavar="OBJECT", help="a mesh or a shipped model; with --world, a body's name")
-    add("--hand", default="cyton_gripper", metavar="H", help="a URDF (default: cyton_gripper)")
+    add(
+        "--hand",
+        default="cyton_gripper",
+        metavar="H",
+        help="a URDF, xacro or hand file (default: cyton_gripper)",
+    )
     add("--base-link", metavar="L", help="where the hand begins, if H is a whole robot")
     add("--world", metavar="W", help="a world whose other bodies are in the way")
     add("--units", choices=("m", "cm", "mm", "in"), help="of the mesh, if not metres")
@@ -56,7 +61,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     """Plan, and print or save the grasps."""
     from cyton_grasp_planner.formats.files import write_atomic
-    from cyton_grasp_planner.formats.load import load_robot
+    from cyton_grasp_planner.formats.load import load_hand
     from cyton_grasp_planner.grasping.grasp_file import plan_to_json
     from cyton_grasp_planner.grasping.planner import plan_grasps
     from cyton_grasp_planner.grasping.warm_up import warm_up_planning
@@ -65,8 +70,7 @@ def run(args: argparse.Namespace) -> int:
     if args.output and not os.path.isdir(os.path.dirname(args.output) or "."):
         raise InputError(f"{args.output}: its folder does not exist")
     body, obstacles, model = _load_object(args)
-    robot = load_robot(args.hand, visuals=False)
-    hand = robot.subtree(args.base_link or (robot.arm.hand_base if robot.arm else robot.base_link))
+    hand = load_hand(args.hand, args.base_link)
     with waiting("Compiling the planner, which happens once"):
         warm_up_planning()
     with waiting(f"Planning grasps on {body.name}"):
@@ -100,7 +104,10 @@ def run(args: argparse.Namespace) -> int:
 
 def _reference(model: str) -> str:
     """A model as the grasp file names it, so that the file works from any folder."""
-    return os.path.abspath(model) if os.path.isfile(model) else model
+    from cyton_grasp_planner.formats.xacro_file import split_arguments
+
+    path = split_arguments(model)[0]
+    return os.path.abspath(path) + model[len(path) :] if os.path.isfile(path) else model
 
 
 def _load_object(args: argparse.Namespace) -> "tuple[Body, list[Obstacle], str]":

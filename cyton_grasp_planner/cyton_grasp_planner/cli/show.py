@@ -1,4 +1,4 @@
-"""Describe a robot, a body or a world.
+"""Describe a robot, a hand, a body or a world.
 
 Lengths are in metres and angles in radians. Quaternions are x, y, z, w.
 
@@ -6,6 +6,7 @@ Examples:
   cyton-grasp show cyton_alpha --joints=0,0.5,0,0.5,0,0.5,0,0.02
   cyton-grasp show cyton_alpha --joints=elbow_pitch=0.5 --dh
   cyton-grasp show panda.urdf --base-link panda_hand
+  cyton-grasp show hand.xacro side:=left --write-hand hand.yaml
   cyton-grasp show clip.stl --units mm
   cyton-grasp show box_world --json
 """
@@ -18,6 +19,7 @@ from typing import Any
 import numpy as np
 
 from cyton_grasp_planner.cli.output import add_json_flag, numbers, print_json, print_table, progress
+from cyton_grasp_planner.cli.show_hand import hand_report, print_hand
 from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.formats.fields import to_number
 from cyton_grasp_planner.formats.load import load_body, load_model
@@ -31,12 +33,16 @@ from cyton_grasp_planner.model.world import World
 
 _Report = dict[str, Any]
 _POSE_COLUMNS = ("position", "quaternion_xyzw", "rpy")
-_OPTIONS = {"joints": Robot, "base_link": Robot, "dh": Robot, "tip": Robot, "units": Body}
+_OPTIONS = dict.fromkeys(("joints", "base_link", "dh", "tip", "write_hand"), Robot) | {
+    "units": Body
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
-    parser.add_argument("model", metavar="MODEL", help="a URDF, mesh or world: its path or name")
+    parser.add_argument(
+        "model", metavar="MODEL", help="a URDF, xacro, hand file, mesh or world: its path or name"
+    )
     parser.add_argument(
         "--joints",
         metavar="V,V,...",
@@ -48,6 +54,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--tip", metavar="LINK", help="where that table ends (default: as for `ik`); implies --dh"
     )
     parser.add_argument("--units", choices=UNITS, help="of a mesh file (default: its own, or m)")
+    parser.add_argument(
+        "--write-hand", type=Path, metavar="FILE", help="save the guesses as a hand file to edit"
+    )
     add_json_flag(parser)
 
 
@@ -68,12 +77,15 @@ def run(args: argparse.Namespace) -> int:
                 f"and {args.model} is a {type(model).__name__.lower()}"
             )
     if isinstance(model, Robot):
+        model = model.subtree(args.base_link) if args.base_link else model
         report, print_report = _robot_report(model, args), _print_robot
     elif isinstance(model, Body):
         report, print_report = _body_report(model), _print_body
     else:
         report, print_report = _world_report(model), _print_world
     (print_json if args.json else print_report)(report)
+    if isinstance(model, Robot) and report["hand"] and not args.json:
+        print_hand(report["hand"], model)
     return 0
 
 
@@ -103,10 +115,9 @@ def _posture(robot: Robot, text: str | None) -> Floats:
     return robot.posture({name: to_number(word, f"joint {name!r}") for name, word in pairs})
 
 
-def _robot_report(whole: Robot, args: argparse.Namespace) -> _Report:
+def _robot_report(robot: Robot, args: argparse.Namespace) -> _Report:
     from cyton_grasp_planner.kinematics.forward import link_poses
 
-    robot = whole.subtree(args.base_link) if args.base_link else whole
     posture = _posture(robot, args.joints)
     poses = zip(robot.links, link_poses(robot, posture), strict=True)
     report = {
@@ -129,7 +140,7 @@ def _robot_report(whole: Robot, args: argparse.Namespace) -> _Report:
             "base_from_first": _pose(table.base_from_first),
             "last_from_tip": _pose(table.last_from_tip),
         }
-    return report
+    return report | {"hand": hand_report(robot, args)}
 
 
 def _body_report(body: Body) -> _Report:

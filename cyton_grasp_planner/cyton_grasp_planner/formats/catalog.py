@@ -8,7 +8,7 @@ from cyton_grasp_planner.formats.meshes import MESH_SUFFIXES
 from cyton_grasp_planner.resources import models_dir, worlds_dir
 
 URDF_SUFFIXES = (".urdf", ".xml", ".xacro")
-WORLD_SUFFIXES = (".yaml", ".yml")
+WORLD_SUFFIXES = HAND_SUFFIXES = (".yaml", ".yml")
 BODY_SUFFIXES = MESH_SUFFIXES + URDF_SUFFIXES
 
 

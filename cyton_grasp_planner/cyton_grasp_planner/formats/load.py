@@ -5,16 +5,20 @@ Each function raises `InputError`, with a message that names the file and the ca
 
 from pathlib import Path
 
+from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.formats.bodies import read_body
 from cyton_grasp_planner.formats.catalog import (
     BODY_SUFFIXES,
+    HAND_SUFFIXES,
     URDF_SUFFIXES,
     WORLD_SUFFIXES,
     locate,
     shipped,
 )
+from cyton_grasp_planner.formats.hand_file import is_hand_file, read_hand
 from cyton_grasp_planner.formats.urdf import read_urdf
 from cyton_grasp_planner.formats.world_file import read_world
+from cyton_grasp_planner.formats.xacro_file import split_arguments
 from cyton_grasp_planner.model.body import Body
 from cyton_grasp_planner.model.robot import Robot
 from cyton_grasp_planner.model.world import World
@@ -26,8 +30,25 @@ def shipped_models() -> list[str]:
 
 
 def load_robot(model: str | Path, *, visuals: bool = True) -> Robot:
-    """A robot from URDF. Planning needs no `visuals`, whose meshes can be slow to read."""
-    return read_urdf(locate(model, "robot", URDF_SUFFIXES), visuals=visuals)
+    """A robot from URDF or xacro, or a hand from a hand file.
+
+    Args:
+        model: A name or a path. A xacro's arguments follow it: "hand.xacro side:=left".
+        visuals: Planning needs none, and their meshes can be slow to read.
+    """
+    name, arguments = split_arguments(model)
+    if Path(name).suffix.lower() not in HAND_SUFFIXES:
+        path = locate(name, "robot", URDF_SUFFIXES)
+        return read_urdf(path, visuals=visuals, arguments=arguments)
+    if arguments:
+        raise InputError(f"{name}: give xacro arguments inside it, after the path in `model`")
+    return read_hand(locate(name, "hand", HAND_SUFFIXES), visuals=visuals)
+
+
+def load_hand(model: str | Path, base_link: str | None = None, *, visuals: bool = False) -> Robot:
+    """As `load_robot`, but only from `base_link` down; by default, from where its hand begins."""
+    robot = load_robot(model, visuals=visuals)
+    return robot.subtree(base_link or (robot.arm.hand_base if robot.arm else robot.base_link))
 
 
 def load_body(model: str | Path, units: str | None = None) -> Body:
@@ -50,9 +71,11 @@ def load_model(
     model: str | Path, units: str | None = None, *, visuals: bool = True
 ) -> Robot | Body | World:
     """Whichever the file holds. A URDF of one link that has a shape is a body."""
+    if split_arguments(model)[1]:
+        return load_robot(model, visuals=visuals)
     path = locate(model, "model", BODY_SUFFIXES + WORLD_SUFFIXES)
     if path.suffix.lower() in WORLD_SUFFIXES:
-        return read_world(path, visuals=visuals)
+        return (read_hand if is_hand_file(path) else read_world)(path, visuals=visuals)
     if path.suffix.lower() in URDF_SUFFIXES:
         robot = read_urdf(path, visuals=visuals)
         if robot.joints or not robot.links[0].collisions:

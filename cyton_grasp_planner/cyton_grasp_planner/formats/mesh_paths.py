@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from cyton_grasp_planner.errors import InputError
+from cyton_grasp_planner.formats.packages import folders_above, has_manifest, package_folders
 
 
 def find_mesh(filename: str, urdf: Path) -> Path:
@@ -22,29 +23,12 @@ def find_mesh(filename: str, urdf: Path) -> Path:
 
 
 def _candidates(filename: str, urdf: Path) -> Iterator[Path]:
-    # Both, because a colcon install may link to a URDF that lies elsewhere.
-    folders = list(dict.fromkeys([*urdf.resolve().parents, *urdf.absolute().parents]))
+    folders = folders_above(urdf)
     scheme, _, name = filename.rpartition("://")
     if scheme not in ("", "file", "package", "model"):
         raise InputError(f"mesh {filename!r}: only local files are read, not {scheme}://")
     yield from (folder / name for folder in folders)
     if scheme in ("package", "model"):
-        yield from (prefix / "share" / name for prefix in _listed("AMENT_PREFIX_PATH"))
-        yield from (folder / name for folder in _listed("ROS_PACKAGE_PATH"))
-        # A package's folder often has another name, as when it was downloaded as an archive.
-        inside = name.partition("/")[2]
-        yield from (folder / inside for folder in folders if _is_package(folder, name))
-        yield from (folder / inside for folder in folders[:2] if not _has_manifest(folder))
-
-
-def _listed(variable: str) -> list[Path]:
-    return [Path(entry) for entry in os.environ.get(variable, "").split(os.pathsep) if entry]
-
-
-def _has_manifest(folder: Path) -> bool:
-    return os.access(folder / "package.xml", os.R_OK)
-
-
-def _is_package(folder: Path, name: str) -> bool:
-    tag = f"<name>{name.partition('/')[0]}</name>".encode()
-    return _has_manifest(folder) and tag in (folder / "package.xml").read_bytes()
+        package, _, inside = name.partition("/")
+        yield from (folder / inside for folder in package_folders(package, urdf))
+        yield from (folder / inside for folder in folders[:2] if not has_manifest(folder))

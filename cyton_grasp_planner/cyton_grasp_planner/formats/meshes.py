@@ -19,6 +19,9 @@ UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
 MAX_OBJECT_SIZE = 1.0
 """[m] Something to grasp that seems larger is far more likely drawn in another unit."""
 
+MIN_OBJECT_SIZE = 0.002
+"""[m] One that seems smaller was most likely scaled to metres twice."""
+
 MAX_MESH_BYTES = 512 * 2**20
 """Twice the binary STL of a mesh with the most faces allowed."""
 
@@ -34,7 +37,7 @@ MESH_SUFFIXES = tuple(_PARSERS)
 
 
 class UnitsNeededError(InputError):
-    """A mesh declares no unit, and is implausibly large in metres."""
+    """A mesh declares no unit, and is implausibly large or small in metres."""
 
 
 def read_mesh(path: Path, units: str | None = None, max_size: float = np.inf) -> Surface:
@@ -44,6 +47,7 @@ def read_mesh(path: Path, units: str | None = None, max_size: float = np.inf) ->
         path: An STL, OBJ, PLY, DAE or GLB file.
         units: A key of `UNITS`. It overrides what the file declares. With neither, metres.
         max_size: [m] With no unit from either, a longer mesh raises `UnitsNeededError`.
+            If this is finite, so does one shorter than `MIN_OBJECT_SIZE`.
 
     Raises:
         InputError: The file is missing, damaged or holds no surface.
@@ -62,7 +66,13 @@ def read_mesh(path: Path, units: str | None = None, max_size: float = np.inf) ->
             raise InputError(f"it is damaged: a coordinate is past {_MAX_COORDINATE:g}")
         scale = UNITS[units] if units else dae_unit(data) if suffix == ".dae" else None
     mesh = Mesh.clean(vertices * (scale or 1.0), faces, str(path))
-    if scale is None and (size := np.ptp(mesh.bounds, axis=0).max()) > max_size:
+    size = np.ptp(mesh.bounds, axis=0).max()
+    if scale is None and size < MIN_OBJECT_SIZE and np.isfinite(max_size):
+        raise UnitsNeededError(
+            f"{path}: it declares no unit, and in metres it would be only {1000 * size:.3g} mm "
+            "long. Export it again at its true size, or give --units m if it is that small"
+        )
+    if scale is None and size > max_size:
         raise UnitsNeededError(
             f"{path}: it declares no unit, and in metres it would be {size:.4g} m long. Give "
             "--units m, cm, mm or in (in a world file, `units:`)"

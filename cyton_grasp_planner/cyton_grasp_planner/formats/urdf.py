@@ -9,6 +9,7 @@ What URDF cannot say goes in one extra element, which other tools skip:
 """
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -20,6 +21,7 @@ from cyton_grasp_planner.formats.files import located, read_text
 from cyton_grasp_planner.formats.mesh_paths import find_mesh
 from cyton_grasp_planner.formats.meshes import read_mesh
 from cyton_grasp_planner.formats.urdf_links import LinkReader, MeshResolver
+from cyton_grasp_planner.formats.xacro_file import expand_xacro, needs_xacro
 from cyton_grasp_planner.formats.xml_file import parse_xml
 from cyton_grasp_planner.model.materials import check_material
 from cyton_grasp_planner.model.robot import ArmRoles, Joint, Mimic, Robot
@@ -35,16 +37,20 @@ _KINDS: dict[str, Literal["fixed", "revolute", "prismatic"]] = {
 }
 
 
-def read_urdf(path: Path, *, visuals: bool = True) -> Robot:
-    """Read a URDF file and the meshes that it names; see `parse_urdf`."""
+def read_urdf(
+    path: Path, *, visuals: bool = True, arguments: Mapping[str, str] | None = None
+) -> Robot:
+    """Read a URDF, or a xacro with its `arguments`, and its meshes; see `parse_urdf`."""
     text = read_text(path)
     with located(path):
+        if arguments or needs_xacro(text):
+            text = expand_xacro(text, path, arguments or {})
         robot = parse_urdf(text, lambda name: read_mesh(find_mesh(name, path)), visuals=visuals)
     return replace(robot, source=path.resolve())
 
 
 def parse_urdf(text: str, resolve_mesh: MeshResolver, *, visuals: bool = True) -> Robot:
-    """Build a robot from URDF text. This opens no file.
+    """Build a robot from URDF text. This opens no file, and so refuses xacro.
 
     Args:
         text: The XML.

@@ -15,6 +15,7 @@ from cyton_grasp_planner.formats.fields import POSE_KEYS, Fields
 from cyton_grasp_planner.formats.files import located
 from cyton_grasp_planner.formats.meshes import MAX_OBJECT_SIZE, UNITS
 from cyton_grasp_planner.formats.urdf import read_urdf
+from cyton_grasp_planner.formats.xacro_file import split_arguments
 from cyton_grasp_planner.formats.yaml_file import read_yaml
 from cyton_grasp_planner.model.body import Body
 from cyton_grasp_planner.model.materials import check_material
@@ -56,7 +57,9 @@ def read_world(path: Path, *, visuals: bool = True) -> World:
 def _robot(entry: Fields, folder: Path, visuals: bool) -> PlacedRobot:
     model, joints, mount = entry.text("model"), entry.numbers_by_name("joints"), None
     with located(entry.where):
-        robot = read_urdf(locate(model, "robot", URDF_SUFFIXES, folder), visuals=visuals)
+        file, arguments = split_arguments(model)
+        path = locate(file, "robot", URDF_SUFFIXES, folder)
+        robot = read_urdf(path, visuals=visuals, arguments=arguments)
         robot.posture(joints)
         if followers := [name for name in joints if robot.joint(name) not in robot.driven]:
             raise InputError(f"joint {followers[0]!r} is fixed or follows another; leave it out")

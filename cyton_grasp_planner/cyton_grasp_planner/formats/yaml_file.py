@@ -13,12 +13,14 @@ from cyton_grasp_planner.formats.files import read_text
 
 _KEPT_TAGS = ("tag:yaml.org,2002:null", "tag:yaml.org,2002:merge")
 
+KEPT_RESOLVERS = {
+    first: [resolver for resolver in resolvers if resolver[0] in _KEPT_TAGS]
+    for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+}
+
 
 class _Loader(yaml.SafeLoader):
-    yaml_implicit_resolvers = {
-        first: [resolver for resolver in resolvers if resolver[0] in _KEPT_TAGS]
-        for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
-    }
+    yaml_implicit_resolvers = KEPT_RESOLVERS
 
     def flatten_mapping(self, node: yaml.MappingNode) -> None:
         """Refuse repeated keys, then apply `<<`, keeping only the last value of each key."""

@@ -5,18 +5,22 @@ joints parallel to its last one. Its other joints, such as a spread or a thumb's
 shape the hand before it closes.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from cyton_grasp_planner.errors import InputError
-from cyton_grasp_planner.geometry.arrays import Floats
+from cyton_grasp_planner.geometry.arrays import Floats, frozen
 from cyton_grasp_planner.grasping.skin import Skin
 from cyton_grasp_planner.kinematics.forward import link_poses
+from cyton_grasp_planner.model.hand import overrides_of
 from cyton_grasp_planner.model.robot import Joint, Robot
 
 _PARALLEL = 0.85  # The cosine between two axes that curl a finger together.
 _WRIST_JOINTS = 2  # More than these before the fingers part, and it is an arm.
+_FINGER_JOINTS = 6  # More than these in one chain, and it is a limb of a whole robot.
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,9 +42,32 @@ class Finger:
     tip: Floats
 
 
+@lru_cache(maxsize=32)
 def travel(robot: Robot) -> Floats:
-    """(2, driven): the joint limits, with half a turn standing in for a joint that has none."""
-    return np.where(np.isfinite(robot.limits), robot.limits, [[-np.pi / 2], [np.pi / 2]])
+    """(2, driven): the range that each driven joint may use.
+
+    Its limits are narrowed to keep its mimics within theirs, unless that would take away half the
+    range: files often give a mimic limits of the wrong sign. Half a turn stands in for no limit.
+    """
+    limits, given = np.array(robot.limits), overrides_of(robot)
+    for joint, offset in zip(robot.moving, robot.coupling[1], strict=True):
+        index, gain = driver_of(robot, joint)
+        if joint.mimic and gain and joint.lower < joint.upper:
+            low, high = sorted([(joint.lower - offset) / gain, (joint.upper - offset) / gain])
+            low, high = max(low, limits[0, index]), min(high, limits[1, index])
+            whole = np.ptp(robot.limits[:, index])
+            if high - low > (whole / 2 if np.isfinite(whole) else 0.0):
+                limits[:, index] = low, high
+    limits = np.where(np.isfinite(limits), limits, [[-np.pi / 2], [np.pi / 2]])
+    for values in (by_driver(robot, given.open), by_driver(robot, given.closed)):
+        limits = np.array([np.fmin(limits[0], values), np.fmax(limits[1], values)])
+    return frozen(limits)
+
+
+def by_driver(robot: Robot, values: Mapping[str, float], default: Floats | None = None) -> Floats:
+    """(driven,): the values that are named, and for the rest `default`, or else NaN."""
+    given = np.array([values.get(joint.name, np.nan) for joint in robot.driven], dtype=float)
+    return given if default is None else np.where(np.isnan(given), default, given)
 
 
 def driver_of(robot: Robot, joint: Joint) -> tuple[int, float]:
@@ -64,7 +91,7 @@ def finger_chains(robot: Robot) -> dict[int, tuple[Joint, ...]]:
         InputError: The robot has no fingers, or has a whole arm before them.
     """
     paths = {
-        index: tuple(joint for joint in robot.path_to(link.name) if joint.kind != "fixed")
+        index: tuple(joint for joint in robot.path_to(link.name) if _moves(robot, joint))
         for index, link in enumerate(robot.links)
         if link.collisions
     }
@@ -79,10 +106,22 @@ def finger_chains(robot: Robot) -> dict[int, tuple[Joint, ...]]:
         shared += 1
     if shared > _WRIST_JOINTS:
         raise InputError(
-            f"{robot.source or robot.name}: {shared} joints precede the fingers, so this is an arm; "
-            f"name its hand with --base-link, such as {ends[0][shared].parent!r}"
+            f"{robot.source or robot.name}: {shared} joints precede the fingers, so this is an "
+            f"arm; name its hand with --base-link, such as {ends[0][shared].parent!r}"
+        )
+    if len(longest := max(ends, key=len)) - shared > _FINGER_JOINTS:
+        raise InputError(
+            f"{robot.source or robot.name}: {len(longest)} joints lead to {longest[-1].child!r}, "
+            "so this is a whole robot; name the link where its hand begins with --base-link"
         )
     return {index: path[shared if len(ends) > 1 else 0 :] for index, path in paths.items()}
+
+
+def _moves(robot: Robot, joint: Joint) -> bool:
+    if joint.kind == "fixed":
+        return False
+    index, gain = driver_of(robot, joint)
+    return bool(gain and np.ptp(robot.limits[:, index]))
 
 
 def _longest(paths: list[tuple[Joint, ...]]) -> list[tuple[Joint, ...]]:
@@ -101,11 +140,7 @@ def find_fingers(robot: Robot, skin: Skin) -> list[Finger]:
     for joints in _longest(list(chains.values())):
         frames = [poses[robot.link_index(joint.child)] for joint in joints]
         axes = [frame[:3, :3] @ joint.axis for frame, joint in zip(frames, joints, strict=True)]
-        flexors = tuple(
-            joint
-            for joint, axis in zip(joints, axes, strict=True)
-            if joint.kind == "prismatic" or abs(axis @ axes[-1]) > _PARALLEL
-        )
+        flexors = _flexors(robot, joints, axes)
         tip_links = tuple(index for index, chain in chains.items() if chain == joints)
         local = (points[skin.on(tip_links)] - frames[-1][:3, 3]) @ frames[-1][:3, :3]
         reach = np.linalg.norm(local, axis=1)
@@ -113,6 +148,21 @@ def find_fingers(robot: Robot, skin: Skin) -> list[Finger]:
         links = tuple(i for i, chain in chains.items() if chain and chain == joints[: len(chain)])
         fingers.append(Finger(joints, flexors, links, tip_links, local[far].mean(axis=0)))
     return fingers
+
+
+def _flexors(robot: Robot, joints: tuple[Joint, ...], axes: list[Floats]) -> tuple[Joint, ...]:
+    given = by_driver(robot, overrides_of(robot).closing)
+    drivers = [driver_of(robot, joint)[0] for joint in joints]
+    guessed = [
+        joint.kind == "prismatic" or abs(axis @ axes[-1]) > _PARALLEL
+        for joint, axis in zip(joints, axes, strict=True)
+    ]
+    curling = {driver for driver, guess in zip(drivers, guessed, strict=True) if guess}
+    return tuple(
+        joint
+        for joint, driver, guess in zip(joints, drivers, guessed, strict=True)
+        if (given[driver] != 0 if guess else abs(given[driver]) == 1 and driver not in curling)
+    )
 
 
 def closing_directions(robot: Robot, skin: Skin, fingers: list[Finger]) -> Floats:
@@ -132,12 +182,13 @@ def closing_directions(robot: Robot, skin: Skin, fingers: list[Finger]) -> Float
             axes = [poses[robot.link_index(j.child), :3, :3] @ j.axis for j in joints]
             for joint, axis in zip(joints, axes, strict=True):
                 index, gain = driver_of(robot, joint)
-                if not directions[index] and not curl[index] and span[index] > 0:
+                if not directions[index] and not curl[index]:
                     curl[index] = np.sign(gain * (axis @ axes[-1]))
-            trials = middle + np.outer([-0.25, 0.25], curl * span)
+            reach = 0.25 if len(fingers) > 1 else 0.5  # A lone jaw meets its partner at a limit.
+            trials = middle + np.outer([-reach, reach], curl * span)
             before, after = _remoteness(robot, skin, fingers, points, trials)
             directions += curl if after < before else -curl
-    return directions
+    return by_driver(robot, overrides_of(robot).closing, directions)
 
 
 def _remoteness(
@@ -151,7 +202,9 @@ def _remoteness(
         others = [link for other in fingers if other is not finger for link in other.links]
         rest = points[skin.on(others) if others else ~skin.on(finger.links)]
         if len(rest):
-            total += np.linalg.norm(tips[:, None] - rest, axis=2).mean(axis=1)
+            distances = np.linalg.norm(tips[:, None] - rest, axis=2)
+            # A lone finger closes on a fixed jaw, which is a small part of the palm.
+            total += distances.mean(axis=1) if others else distances.min(axis=1)
     return total
 
 
@@ -165,3 +218,32 @@ def closing_groups(robot: Robot, fingers: list[Finger]) -> list[list[Finger]]:
             drivers, members = drivers | group[0], group[1] + members
         groups.append((drivers, members))
     return [members for _, members in groups]
+
+
+def working_fingers(
+    robot: Robot, groups: list[list[Finger]], opened: Floats, closing: Floats
+) -> list[Finger]:
+    """The fingers that meet the object: those that a hand file names, or else all but linkages."""
+    given, fingers = overrides_of(robot), [finger for group in groups for finger in group]
+    if not given.fingers:
+        alone = len(groups) == 1
+        return [f for group in groups for f in _outermost(robot, group, opened, closing, alone)]
+    for name in given.fingers:
+        if sum(robot.link_index(name) in finger.links for finger in fingers) != 1:
+            tips = ", ".join(robot.links[finger.tip_links[-1]].name for finger in fingers)
+            raise InputError(f"fingers: {name!r} is not on one finger that closes. Tips: {tips}")
+    return [f for f in fingers if any(robot.link_index(n) in f.links for n in given.fingers)]
+
+
+def _outermost(
+    robot: Robot, group: list[Finger], opened: Floats, closing: Floats, alone: bool
+) -> list[Finger]:
+    """Of chains that close together, those whose tips move, and reach farthest from the roots."""
+    if len(group) <= (2 if alone else 1):
+        return group
+    tips = tip_positions(robot, group, opened + np.outer([0.0, 0.5], closing))
+    roots = link_poses(robot, opened)[[robot.link_index(f.joints[0].child) for f in group], :3, 3]
+    moved = np.linalg.norm(tips[1] - tips[0], axis=1)
+    reach = np.linalg.norm(tips[1] - roots.mean(axis=0), axis=1)
+    keep = (reach > 0.75 * reach.max()) & (moved > 0.3 * moved.max())
+    return [finger for finger, kept in zip(group, keep, strict=True) if kept] or group

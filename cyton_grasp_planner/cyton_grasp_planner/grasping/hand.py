@@ -18,6 +18,7 @@ from cyton_grasp_planner.grasping.self_collision import SelfCollision
 from cyton_grasp_planner.grasping.skin import Skin
 from cyton_grasp_planner.kinematics.forward import link_poses
 from cyton_grasp_planner.kinematics.tree import joint_table
+from cyton_grasp_planner.model.hand import overrides_of
 from cyton_grasp_planner.model.robot import Robot
 
 _BOX_CORNERS = 32  # A convex shape with more vertices is rounded, and is faster as triangles.
@@ -51,13 +52,14 @@ def prepare_hand(robot: Robot) -> PreparedHand:
     points, poses = skin.posed(posture)[0], link_poses(robot, posture)[pads["link"]]
     pad_points = np.einsum("nij,nj->ni", poses[:, :3, :3], pads["point"]) + poses[:, :3, 3]
     tips = pads["kind"] == TIP
-    center = np.average(pad_points[tips], axis=0, weights=pads["weight"][tips])
+    between = np.average(pad_points[tips], axis=0, weights=pads["weight"][tips])
+    center = between if (given := overrides_of(robot).center) is None else given
     heights = (points - center) @ anatomy.approach
     palm = (pad_points[pads["kind"] == PALM] - center) @ anatomy.approach
     depth = max(-float(palm.max() if len(palm) else heights.min()), 1e-3)
     length = depth + float(heights.max())
     # The anatomy measures between the middles of the tips, and the pads stand proud of those.
-    ready_gap = 2 * np.average(np.abs((pad_points[tips] - center) @ anatomy.across))
+    ready_gap = 2 * np.average(np.abs((pad_points[tips] - between) @ anatomy.across))
     closures = np.linspace(0, 1, len(anatomy.apertures))
     apertures = (
         anatomy.apertures + ready_gap - np.interp(anatomy.ready, closures, anatomy.apertures)

@@ -6,6 +6,9 @@ from cyton_grasp_planner.geometry.arrays import Bools, Floats, Records
 from cyton_grasp_planner.grasping.anatomy import Anatomy
 from cyton_grasp_planner.grasping.layout import PAD, PALM, PHALANX, TIP
 from cyton_grasp_planner.grasping.skin import Skin
+from cyton_grasp_planner.kinematics.forward import link_poses
+from cyton_grasp_planner.model.hand import PAD_KINDS, overrides_of
+from cyton_grasp_planner.model.robot import Robot
 
 _FACING = 0.75  # The cosine between a pad's normal and the way it closes.
 
@@ -13,6 +16,8 @@ _FACING = 0.75  # The cosine between a pad's normal and the way it closes.
 def find_pads(skin: Skin, anatomy: Anatomy) -> Records:
     """`PAD` records: the tips, side by side, then the other phalanges, then the palm."""
     posture = anatomy.posture(anatomy.ready)
+    if overrides_of(skin.robot).pads:
+        return _given_pads(skin.robot, anatomy, posture)
     points, normals = skin.posed(posture)
     pushes = skin.posed(posture + 1e-4 * anatomy.closing)[0] - points
     pushes /= np.maximum(np.linalg.norm(pushes, axis=1, keepdims=True), 1e-15)
@@ -30,7 +35,9 @@ def find_pads(skin: Skin, anatomy: Anatomy) -> Records:
     tips = [skin.on(finger.tip_links) for finger in anatomy.working]
     if len(tips) == 1:
         length = np.ptp(points[tips[0]] @ anatomy.approach)
-        tips.append(palm & ((points - anatomy.center) @ anatomy.approach > -length / 2))
+        opposite = inward @ inward[tips[0]].mean(axis=0) < 0
+        jaw = palm & opposite & ((points - anatomy.center) @ anatomy.approach > -0.1 * length)
+        tips.append(jaw if jaw.any() else palm)
     tips = [tip & facing if (tip & facing).any() else tip for tip in tips]
     tips = [_foremost(points, normals, tip, 0.02 if gripper else 0.1) for tip in tips]
     for side, (tip, share) in enumerate(zip(tips, _shares(normals, tips), strict=True)):
@@ -44,6 +51,29 @@ def find_pads(skin: Skin, anatomy: Anatomy) -> Records:
     if (front := palm & (normals @ anatomy.approach > 0.5)).any():
         front &= aside < aside[front].min() + 0.25 * np.linalg.norm(offsets[front], axis=1).min()
         add(_foremost(points, normals, front), 1, PALM, 0, 1.0)
+    return _records(pads)
+
+
+def _given_pads(robot: Robot, anatomy: Anatomy, posture: Floats) -> Records:
+    """A hand file's pads. Tip pads that lie on no working finger make a fixed jaw."""
+    pads = overrides_of(robot).pads
+    links = [robot.link_index(pad.link) for pad in pads]
+    kinds = np.array([(TIP, PHALANX, PALM)[PAD_KINDS.index(pad.kind)] for pad in pads])
+    finger_of = {link: i for i, finger in enumerate(anatomy.working) for link in finger.links}
+    owners = np.array([finger_of.get(link, len(anatomy.working)) for link in links])
+    tips = [(kinds == TIP) & (owners == owner) for owner in np.unique(owners[kinds == TIP])]
+    turns = link_poses(robot, posture)[links, :3, :3]
+    normals = np.einsum("nij,nj->ni", turns, [pad.normal for pad in pads])
+    sides, weights = np.zeros(len(pads), dtype=int), np.ones(len(pads))
+    for side, (tip, share) in enumerate(zip(tips, _shares(normals, tips), strict=True)):
+        sides[tip], weights[tip] = side, share / tip.sum()
+    order = np.lexsort((links, sides, kinds))
+    return _records(
+        [(links[i], kinds[i], sides[i], weights[i], pads[i].point, pads[i].normal) for i in order]
+    )
+
+
+def _records(pads: list[tuple[int, int, int, float, Floats, Floats]]) -> Records:
     records = np.array(pads, dtype=PAD)
     for kind in set(records["kind"]):
         records["weight"][records["kind"] == kind] /= records["weight"][

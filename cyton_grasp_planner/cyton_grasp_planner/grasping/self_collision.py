@@ -19,8 +19,9 @@ _RUBBING = 3e-4  # [m] Links that are this close at rest were built to slide on 
 class SelfCollision:
     """The link pairs of a hand that must be kept apart.
 
-    Left out are links of one finger, a link and what it is hinged to, links that one driven joint
-    alone moves against each other (its limits keep them apart), and links that touch at rest.
+    Left out are a link and those of its own finger that it carries, the palm and what is hinged to
+    it, the links of a gripper with one driven joint (its limits keep them apart), and links that
+    touch at rest.
 
     Attributes:
         pairs: (n, 2) link indices.
@@ -30,15 +31,19 @@ class SelfCollision:
         self._robot, self._forest = robot, forest
         chains = finger_chains(robot)
         drivers = {i: {driver_of(robot, j)[0] for j in chain} for i, chain in chains.items()}
-        pairs = []
+        alone = len(set().union(*drivers.values())) <= 1
+        pairs, beside = [], []
         for a, b in itertools.combinations(sorted(chains, key=lambda i: len(chains[i])), 2):
-            on_one_finger = chains[a] and chains[a][0] is chains[b][0]
+            on_one_finger = chains[a] and chains[a] == chains[b][: len(chains[a])]
             hinged = not chains[a] and len(chains[b]) <= 1
-            if not (on_one_finger or hinged or len(drivers[a] | drivers[b]) <= 1):
+            adjacent = bool(on_one_finger or hinged or len(drivers[a] | drivers[b]) <= 1)
+            carries = robot.links[b].name in robot.descendants(robot.links[a].name)
+            if not (adjacent and (carries or alone or chains[a] == chains[b])):
                 pairs.append((a, b))
+                beside.append(adjacent)
         self.pairs: Ints = np.array(pairs, dtype=np.int64).reshape(-1, 2)
-        resting = np.array([robot.rest, travel(robot).mean(axis=0)])
-        self.pairs = self.pairs[~self._touching(resting, _RUBBING).all(axis=0)]
+        rubbing = self._touching(np.array([robot.rest, travel(robot).mean(axis=0)]), _RUBBING)
+        self.pairs = self.pairs[~np.where(beside, rubbing.any(axis=0), rubbing.all(axis=0))]
 
     def collides(self, postures: Floats) -> Bools:
         """For each posture (n, driven), whether any pair touches."""

@@ -224,3 +224,10 @@ def test_shipped_models_load_without_the_slow_imports():
     )
     modules = json.loads(subprocess.check_output([sys.executable, "-c", code]))
     assert "yaml" in modules and not {"trimesh", "numba"} & set(modules)
+
+
+def test_a_speck_with_no_unit_is_refused(tmp_path):
+    trimesh.creation.box([5e-5] * 3).export(path := tmp_path / "speck.stl")
+    with pytest.raises(InputError, match=r"only 0\.05 mm long.*--units m"):
+        load_body(path)
+    assert np.ptp(load_body(path, "m").mesh.bounds) == pytest.approx(5e-5)
