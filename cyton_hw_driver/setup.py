@@ -16,12 +16,16 @@ setup(
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
     ],
-    install_requires=["numpy>=1.26", "pyserial>=3.5", "pyyaml>=6"],
+    install_requires=["dynamixel-sdk>=3.8", "numpy>=1.26", "pyserial>=3.5", "pyyaml>=6"],
     entry_points={
         "console_scripts": [
+            f"calibrate = {NAME}.cli.calibrate:main",
             f"driver = {NAME}.ros.driver_node:main",
             f"emulate = {NAME}.cli.emulate:main",
         ],
-        "cyton_grasp.commands": [f"emulate = {NAME}.cli.emulate"],
+        "cyton_grasp.commands": [
+            f"calibrate = {NAME}.cli.calibrate",
+            f"emulate = {NAME}.cli.emulate",
+        ],
     },
 )

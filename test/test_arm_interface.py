@@ -14,12 +14,7 @@ from support.processes import start_node
 from support.ros import Client
 from support.trajectories import move
 
-# By prefix: the node's package and executable, and whether its positions are measured.
-ARMS = {
-    "real": ("cyton_hw_driver", "driver", False),
-    "sim": ("cyton_sim_bridge", "simulator", True),
-}
-REST = {
+ALPHA_REST = {
     "shoulder_roll": math.radians(45),
     "shoulder_pitch": math.radians(-9),
     "elbow_roll": math.radians(-32.4),
@@ -29,11 +24,23 @@ REST = {
     "wrist_yaw": 0.0,
     "gripper": 0.0284,
 }
+GAMMA_JOINTS = (
+    "shoulder_roll shoulder_pitch elbow_roll elbow_pitch elbow_yaw wrist_pitch wrist_roll"
+)
+GAMMA_REST = dict.fromkeys(GAMMA_JOINTS.split(), 0.0) | {"gripper": 0.032}
+DRIVER, SIMULATOR = ("cyton_hw_driver", "driver"), ("cyton_sim_bridge", "simulator")
+# The prefix, the node and its parameters, whether its positions are measured, and its rest pose.
+ARMS = {
+    "alpha": ("real", DRIVER, {}, False, ALPHA_REST),
+    "gamma": ("real", DRIVER, {"arm": "cyton_gamma_300"}, True, GAMMA_REST),
+    "sim": ("sim", SIMULATOR, {}, True, ALPHA_REST),
+}
 Result = FollowJointTrajectory.Result
 
 
 class ArmClient:
-    def __init__(self, ros, prefix, process):
+    def __init__(self, ros, prefix, process, measured, rest):
+        self.measured, self.rest = measured, rest
         self.ros, self.prefix, self.process = ros, prefix, process
         self._states = ros.record(JointState, f"{prefix}/joint_states")
         self.first_positions = self.positions()
@@ -78,23 +85,23 @@ class ArmClient:
 
 @pytest.fixture(scope="module", params=ARMS)
 def arm(request):
-    package, executable, _ = ARMS[request.param]
+    prefix, program, parameters, *expected = ARMS[request.param]
     namespace = f"interface_{request.param}"
-    with start_node(package, executable, namespace=namespace) as node, Client(namespace) as ros:
-        yield ArmClient(ros, request.param, node)
+    with start_node(*program, namespace=namespace, **parameters) as node, Client(namespace) as ros:
+        yield ArmClient(ros, prefix, node, *expected)
 
 
 def test_it_starts_enabled_at_rest_and_says_whether_it_measures(arm):
-    assert list(arm.first_positions) == list(REST)
-    assert arm.first_positions == pytest.approx(REST, abs=0.01)
-    assert arm.first_positions["gripper"] == pytest.approx(0.0284, abs=0.0005)
+    assert list(arm.first_positions) == list(arm.rest)
+    assert arm.first_positions == pytest.approx(arm.rest, abs=0.01)
+    assert arm.first_positions["gripper"] == pytest.approx(arm.rest["gripper"], abs=0.0005)
     status = arm.status()
-    assert (status.enabled, status.measured, status.fault) == (True, ARMS[arm.prefix][2], "")
+    assert (status.enabled, status.measured, status.fault) == (True, arm.measured, "")
 
 
 def test_a_goal_moves_the_joints_that_it_names_and_no_others(arm):
     before = arm.positions()
-    target = {name: before[name] + 0.2 for name in ("wrist_yaw", "shoulder_roll")}
+    target = {name: before[name] + 0.2 for name in ("wrist_pitch", "shoulder_roll")}
     feedback = []
     reply = arm.ros.result(arm.send(move(0.4, **target), feedback=feedback))
     assert (reply.status, reply.result.error_code) == (GoalStatus.STATUS_SUCCEEDED, 0)
@@ -114,7 +121,7 @@ def test_the_topic_moves_the_arm_and_logs_what_it_refuses(arm):
 
 def test_the_gripper_moves_beside_a_goal_for_the_arm(arm):
     handle = arm.start_long_move()
-    assert arm.run(move(0.4, gripper=0.016)).error_code == 0
+    assert arm.run(move(0.6, gripper=0.016)).error_code == 0
     assert arm.positions()["gripper"] == pytest.approx(0.016, abs=0.0006)
     arm.ros.cancel(handle)
     assert arm.ros.result(handle).status == GoalStatus.STATUS_CANCELED
@@ -122,13 +129,13 @@ def test_the_gripper_moves_beside_a_goal_for_the_arm(arm):
 
 def test_bad_goals_are_answered_with_their_cause_and_move_nothing(arm):
     before = arm.positions()
-    old = move(1, wrist_yaw=0.5)
+    old = move(1, wrist_pitch=0.5)
     old.header.stamp.sec = 1
-    pushing = move(1, wrist_yaw=0.5)
+    pushing = move(1, wrist_pitch=0.5)
     pushing.points[0].effort = [1.0]
     for trajectory, code, words in [
-        (move(1, wrist_jaw=0.1), Result.INVALID_JOINTS, "Did you mean 'wrist_yaw'"),
-        (move(1, wrist_yaw=math.nan), Result.INVALID_GOAL, "wrist_yaw is nan"),
+        (move(1, wrist_pich=0.1), Result.INVALID_JOINTS, "Did you mean 'wrist_pitch'"),
+        (move(1, wrist_pitch=math.nan), Result.INVALID_GOAL, "wrist_pitch is nan"),
         (move(60, elbow_pitch=45), Result.INVALID_GOAL, "degrees"),
         (move(0.1, shoulder_roll=-1.5), Result.INVALID_GOAL, "speed limit"),
         (old, Result.OLD_HEADER_TIMESTAMP, "old"),
@@ -177,7 +184,7 @@ def test_a_disabled_arm_holds_and_refuses_goals_until_it_is_enabled(arm):
     assert arm.enable(False).success
     assert arm.ros.result(handle).status == GoalStatus.STATUS_ABORTED
     arm.status(lambda status: not status.enabled)
-    goal = move(0.2, wrist_yaw=arm.positions()["wrist_yaw"] - 0.1)
+    goal = move(0.2, wrist_pitch=arm.positions()["wrist_pitch"] - 0.1)
     assert "disabled" in arm.run(goal).error_string
     arm.assert_holds()
     assert arm.enable(True).success

@@ -16,6 +16,10 @@ class PortError(DriverError):
     """A serial port cannot be opened, or has stopped working."""
 
 
+class PortLostError(PortError):
+    """A serial port has gone, as it does when its adapter is unplugged."""
+
+
 class LimitError(DriverError):
     """A position was about to reach the servos although it is outside the limits."""
 

@@ -22,6 +22,7 @@ _JOINT_KEYS = (
     "rest",
     "goal_tolerance",
     "allow_stalling",
+    "positive",
     "servo",
 )
 _RAMP = 0.1  # s to reach full speed, where a file gives no acceleration limit.
@@ -41,6 +42,7 @@ class Joint:
         goal_tolerance: How near its target it must end, unless the goal says otherwise.
         allow_stalling: True for a gripper's gap: coming to rest above the target is a success.
         max_acceleration: Highest acceleration [unit/s²].
+        positive: Which way it moves as its position grows, in words, for calibration.
     """
 
     name: str
@@ -52,6 +54,7 @@ class Joint:
     goal_tolerance: float
     allow_stalling: bool = False
     max_acceleration: float = math.inf
+    positive: str = ""
 
     def position_problem(self, value: float, slack: float = 0.0) -> str:
         """Say why `value` is not within `slack` of the limits, or return "" if it is."""
@@ -132,6 +135,7 @@ def _read_joint(fields: Fields) -> Joint:
         goal_tolerance=fields.positive("goal_tolerance"),
         allow_stalling=fields.flag("allow_stalling"),
         max_acceleration=fields.positive("max_acceleration", default=speed / _RAMP),
+        positive=fields.text("positive") if "positive" in fields else "",
     )
     if joint.unit == "rad" and max(-lower, upper) > math.tau:
         fields.fail("limits", f"[{lower:g}, {upper:g}] rad is over a full turn. Is it in degrees?")

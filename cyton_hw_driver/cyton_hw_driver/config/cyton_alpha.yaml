@@ -17,6 +17,7 @@ joints:
     max_acceleration: 10.0
     rest: 0.7853982
     goal_tolerance: 0.01
+    positive: counter-clockwise, seen from above
     servo: {channel: 0, zero: 1515, slope: -515.662, pulses: [500, 2500]}
   - name: shoulder_pitch
     unit: rad
@@ -25,6 +26,7 @@ joints:
     max_acceleration: 10.0
     rest: -0.1570796
     goal_tolerance: 0.01
+    positive: toward the base's +X side
     servo: {channel: 1, zero: 1425, slope: 515.662, pulses: [500, 2500]}
   - name: elbow_roll
     unit: rad
@@ -33,6 +35,7 @@ joints:
     max_acceleration: 10.0
     rest: -0.5654867
     goal_tolerance: 0.01
+    positive: counter-clockwise, seen from above
     servo: {channel: 2, zero: 1545, slope: -515.662, pulses: [500, 2500]}
   - name: elbow_pitch
     unit: rad
@@ -41,6 +44,7 @@ joints:
     max_acceleration: 10.0
     rest: -0.4084070
     goal_tolerance: 0.01
+    positive: toward the base's +X side
     servo: {channel: 3, zero: 1545, slope: 515.662, pulses: [500, 2500]}
   - name: wrist_roll
     unit: rad
@@ -49,6 +53,7 @@ joints:
     max_acceleration: 10.0
     rest: 0.0942478
     goal_tolerance: 0.01
+    positive: clockwise, seen from above
     servo: {channel: 4, zero: 1500, slope: 572.958, pulses: [500, 2500]}
   - name: wrist_pitch
     unit: rad
@@ -57,6 +62,7 @@ joints:
     max_acceleration: 10.0
     rest: -0.7853982
     goal_tolerance: 0.01
+    positive: toward the base's +X side
     servo: {channel: 5, zero: 1245, slope: 572.958, pulses: [500, 2250]}
   - name: wrist_yaw  # Published calibrations disagree on this servo's direction: check it.
     unit: rad
@@ -65,6 +71,7 @@ joints:
     max_acceleration: 10.0
     rest: 0.0
     goal_tolerance: 0.01
+    positive: toward the base's -Y side
     servo: {channel: 6, zero: 1500, slope: 572.958, pulses: [500, 2500]}
   - name: gripper  # The gap between the fingers.
     unit: m
@@ -74,4 +81,5 @@ joints:
     rest: 0.0284
     goal_tolerance: 0.0005
     allow_stalling: true
+    positive: open
     servo: {channel: 7, zero: 2100, slope: -49295.77, pulses: [600, 2200]}

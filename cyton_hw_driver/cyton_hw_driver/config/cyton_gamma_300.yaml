@@ -17,6 +17,7 @@ joints:
     max_acceleration: 10.0
     rest: 0.0
     goal_tolerance: 0.01
+    positive: counter-clockwise, seen from above
     servo: {id: 0, zero: 2048, slope: 651.899}
   - name: shoulder_pitch
     unit: rad
@@ -25,6 +26,7 @@ joints:
     max_acceleration: 10.0
     rest: 0.0
     goal_tolerance: 0.01
+    positive: toward the base's -Y side
     servo: {id: 1, zero: 2048, slope: 651.899}
   - name: elbow_roll
     unit: rad
@@ -33,6 +35,7 @@ joints:
     max_acceleration: 10.0
     rest: 0.0
     goal_tolerance: 0.01
+    positive: counter-clockwise, seen from above
     servo: {id: 2, zero: 2048, slope: 651.899}
   - name: elbow_pitch
     unit: rad
@@ -41,6 +44,7 @@ joints:
     max_acceleration: 10.0
     rest: 0.0
     goal_tolerance: 0.01
+    positive: toward the base's -Y side
     servo: {id: 3, zero: 2048, slope: 651.899}
   - name: elbow_yaw
     unit: rad
@@ -49,6 +53,7 @@ joints:
     max_acceleration: 10.0
     rest: 0.0
     goal_tolerance: 0.01
+    positive: toward the base's -X side
     servo: {id: 4, zero: 2048, slope: 651.899}
   - name: wrist_pitch
     unit: rad
@@ -57,6 +62,7 @@ joints:
     max_acceleration: 10.0
     rest: 0.0
     goal_tolerance: 0.01
+    positive: toward the base's -Y side
     servo: {id: 5, zero: 2048, slope: 651.899}
   - name: wrist_roll
     unit: rad
@@ -65,6 +71,7 @@ joints:
     max_acceleration: 10.0
     rest: 0.0
     goal_tolerance: 0.01
+    positive: counter-clockwise, seen from above
     servo: {id: 6, zero: 2048, slope: 651.899}
   - name: gripper  # The gap between the fingers. Check which way this servo opens it.
     unit: m
@@ -74,4 +81,5 @@ joints:
     rest: 0.032
     goal_tolerance: 0.0005
     allow_stalling: true
+    positive: open
     servo: {id: 7, zero: 512, slope: 91812.5, torque: 0.3}  # A share of its full torque.

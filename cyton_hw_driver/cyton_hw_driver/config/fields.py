@@ -1,5 +1,6 @@
 """Strict reading of YAML: every complaint names the file and the field."""
 
+import copy
 import math
 import re
 from collections.abc import Sequence
@@ -43,6 +44,13 @@ class Fields:
             raise ConfigError(f"{where}: expected keys and values, found {found}")
         self._values = values
         self._where = where
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._values
+
+    def copy_values(self) -> dict[str, Any]:
+        """Return the mapping as plain data, to edit."""
+        return copy.deepcopy(self._values)
 
     @classmethod
     def load(cls, path: Path) -> "Fields":

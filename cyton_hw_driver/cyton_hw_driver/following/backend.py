@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
-from typing import Protocol
+from typing import Protocol, runtime_checkable
+
+import numpy as np
+from numpy.typing import NDArray
 
 from cyton_hw_driver.config.arm import Array
 
@@ -45,12 +48,14 @@ class ArmState:
         setpoint: Where they were last told to be. A gripper that holds something is not there.
         velocity: Their speeds, if known.
         effort: Their torques or forces, if known.
+        pending: Whether each one's servo has yet to confirm the setpoint, if there is a wire.
     """
 
     position: Array
     setpoint: Array
     velocity: Array | None = None
     effort: Array | None = None
+    pending: NDArray[np.bool_] | None = None
 
 
 class Backend(Protocol):
@@ -76,3 +81,20 @@ class Backend(Protocol):
 
     def status(self) -> Status:
         """Return the arm's condition."""
+
+
+@runtime_checkable
+class GovernedBackend(Backend, Protocol):
+    """A back end that limits acceleration itself, and so needs to see a little way ahead.
+
+    Attributes:
+        lead: How long a setpoint takes to become a position [s].
+    """
+
+    lead: float
+
+    def preview(self, velocity: Array, travel: Array) -> None:
+        """Learn how fast each setpoint moves, and how much farther it is sure to go."""
+
+    def freeze(self, joints: Sequence[int]) -> None:
+        """Keep these joints' commands as they are. Unlike `halt`, this keeps up any pressure."""

@@ -1,11 +1,11 @@
 """The trajectory follower."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
 import numpy as np
 
 from cyton_hw_driver.config.arm import Arm
-from cyton_hw_driver.following.backend import ArmState, Backend, Mode
+from cyton_hw_driver.following.backend import ArmState, Backend, GovernedBackend, Mode
 from cyton_hw_driver.following.goal import Code, Goal, GoalError, Outcome
 from cyton_hw_driver.following.motion import Motion
 from cyton_hw_driver.following.validation import check_goal, check_start
@@ -26,6 +26,8 @@ class Follower:
         self._upper = np.array([joint.upper for joint in arm.joints])
         self._max_speed = np.array([joint.max_speed for joint in arm.joints])
         self._tolerance = np.array([joint.goal_tolerance for joint in arm.joints])
+        self._governed = backend if isinstance(backend, GovernedBackend) else None
+        self._braking_time = max(joint.max_speed / joint.max_acceleration for joint in arm.joints)
         self._motions: list[Motion] = []
         self._updated = backend.now()
 
@@ -51,6 +53,8 @@ class Follower:
 
         now = self.backend.now()
         if not self._motions:
+            if self._governed and goal.delay <= 0:  # So that the first step can go out at once.
+                now -= self._governed.lead
             self._updated = now
         velocity = np.zeros(len(self.arm.joints))
         for motion in list(self._motions):
@@ -102,15 +106,29 @@ class Follower:
             wanted[motion.indices] = motion.desired
         wanted = np.clip(wanted, self._lower, self._upper)
         setpoint = np.clip(wanted, state.setpoint - reach, state.setpoint + reach)
+        self._preview()
         self.backend.write(setpoint)
 
+        delivered = setpoint == wanted
+        if state.pending is not None:
+            delivered &= (state.setpoint == wanted) & ~state.pending
         measured = self.backend.status().measured
         for motion in list(self._motions):
-            commanded = bool((setpoint == wanted)[motion.indices].all())
+            commanded = bool(delivered[motion.indices].all())
             if outcome := motion.judge(state, commanded=commanded, measured=measured):
                 succeeded = outcome.code is Code.SUCCESSFUL
                 self._end(motion, outcome, keep_going=motion.indices if succeeded else ())
         return state
+
+    def _preview(self) -> None:
+        if self._governed:
+            velocity, travel = np.zeros((2, len(self.arm.joints)))
+            for motion in self._motions:
+                if motion.elapsed >= 0:
+                    velocity[motion.indices] = motion.desired_velocity
+                    ahead = motion.ahead(self._braking_time)
+                    travel[motion.indices] = ahead - motion.desired
+            self._governed.preview(velocity, travel)
 
     def _not_ready(self) -> str:
         status = self.backend.status()
@@ -122,9 +140,12 @@ class Follower:
     def _end(self, motion: Motion, outcome: Outcome, keep_going: Collection[int] = ()) -> None:
         motion.outcome = outcome
         self._motions.remove(motion)
-        self._halt(index for index in motion.indices if index not in keep_going)
+        self._halt([index for index in motion.indices if index not in keep_going])
 
-    def _halt(self, joints: Iterable[int]) -> None:
+    def _halt(self, joints: list[int]) -> None:
         # Holding a gripper where it is would take the pressure off whatever it holds.
-        if halted := [index for index in joints if not self.arm.joints[index].allow_stalling]:
+        grippers = [index for index in joints if self.arm.joints[index].allow_stalling]
+        if grippers and self._governed:
+            self._governed.freeze(grippers)
+        if halted := [index for index in joints if index not in grippers]:
             self.backend.halt(halted)

@@ -14,9 +14,7 @@ from cyton_hw_driver.following.validation import Trajectory
 
 _STALL_TIME = 0.2  # s for which a gripper must stand still to count as stalled.
 _STALL_SPEED = 0.0125  # Of its speed limit: creeping this slowly is standing still.
-_COAST = (
-    0.5  # s at full speed. A curve that starts in motion swings out by a fifth of this at most.
-)
+_COAST = 0.5  # s at full speed. A curve that starts in motion swings out by a fifth of this.
 _INSTANT = 1e-6  # s. The length of the lead-in to a first waypoint at time zero.
 
 
@@ -70,6 +68,10 @@ class Motion:
         self.elapsed = now - self._start
         self.desired, self.desired_velocity = self._spline.sample(self.elapsed)
 
+    def ahead(self, seconds: float) -> Array:
+        """Return where the trajectory will have the joints so long from now."""
+        return self._spline.sample(self.elapsed + seconds)[0]
+
     def judge(self, state: ArmState, *, commanded: bool, measured: bool) -> Outcome | None:
         """Return the goal's outcome if it has one by now.
 
@@ -95,7 +97,7 @@ class Motion:
             return None
 
         beyond = ~(np.abs(errors) <= self._goal_tolerance)
-        stalled = self._standing() & pressing & beyond[0]
+        stalled = self._standing(commanded) & pressing & beyond[0]
         beyond &= ~stalled
         if beyond.any():
             if self.elapsed <= self._deadline:
@@ -121,9 +123,10 @@ class Motion:
         present = np.array([self.desired, velocity, np.zeros_like(velocity)])[: knots.shape[1]]
         return Spline(np.insert(times, 0, times[0] - span), np.concatenate([[present], knots]))
 
-    def _standing(self) -> NDArray[np.bool_]:
-        """Return, for each joint, whether it has stood still since the trajectory ended."""
+    def _standing(self, commanded: bool) -> NDArray[np.bool_]:
+        """Return, for each joint, whether it has stood still since it was given its last target."""
         moved = np.abs(self.actual - self._still_at) > self._max_speed * _STALL_TIME * _STALL_SPEED
+        moved |= not commanded
         self._still_at = np.where(moved, self.actual, self._still_at)
         self._still_since[moved] = self.elapsed
         return self.elapsed - self._still_since >= _STALL_TIME

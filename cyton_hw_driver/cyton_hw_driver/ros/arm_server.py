@@ -2,7 +2,8 @@
 
 import contextlib
 import math
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
 
 from control_msgs.action import FollowJointTrajectory
 from cyton_grasp_msgs.msg import ArmStatus
@@ -18,7 +19,7 @@ from trajectory_msgs.msg import JointTrajectory
 
 from cyton_hw_driver.config.arm import Arm
 from cyton_hw_driver.errors import ConfigError
-from cyton_hw_driver.following.backend import ArmState, Backend, Mode, Status
+from cyton_hw_driver.following.backend import ArmState, Backend, GovernedBackend, Mode, Status
 from cyton_hw_driver.following.follower import Follower
 from cyton_hw_driver.following.goal import Code, GoalError, Outcome
 from cyton_hw_driver.following.motion import Motion
@@ -27,6 +28,8 @@ from cyton_hw_driver.ros.runtime import LATCHED
 
 _FEEDBACK_RATE = 20.0  # Hz
 _KEEP_RESULTS = 30  # s. Every kept result lengthens each message on the action's status topic.
+_RETRY_PERIOD, _RETRIES = 0.002, 4  # s. Extra updates after a request, in case the line was busy.
+_FAREWELL = 0.2  # s for clients to fetch their goals' results.
 
 
 class ArmServer:
@@ -37,6 +40,7 @@ class ArmServer:
 
     Attributes:
         follower: The follower behind it. A simulator may also update it between physics steps.
+        stopped: Whether `stop` has been called since the last goal was taken.
     """
 
     def __init__(
@@ -48,6 +52,7 @@ class ArmServer:
         *,
         rate: float = 100.0,
         before_tick: Callable[[], None] | None = None,
+        before_enable: Callable[[], None] | None = None,
     ) -> None:
         """Add the interface to `node`.
 
@@ -58,10 +63,15 @@ class ArmServer:
             backend: What moves them.
             rate: Of setpoints and joint states [Hz].
             before_tick: Called at that rate, before the state is read: a simulator steps here.
+            before_enable: Called before a request to enable the arm is carried out.
         """
         if not isinstance(rate, int | float) or not 1 <= rate <= 1000:
             raise ConfigError(f"rate is {rate!r}; it must be from 1 to 1000 Hz")
         self.follower = Follower(arm, backend)
+        self.stopped = False
+        self._closed = ""
+        self._retries = 0
+        self._before_enable = before_enable
         self._node = node
         self._backend = backend
         self._before_tick = before_tick
@@ -87,8 +97,32 @@ class ArmServer:
             cancel_callback=lambda _request: CancelResponse.ACCEPT,
             result_timeout=_KEEP_RESULTS,
         )
-        node.create_timer(1 / rate, self._tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        steady = Clock(clock_type=ClockType.STEADY_TIME)
+        node.create_timer(1 / rate, self._tick, clock=steady)
+        self._retry_timer = node.create_timer(_RETRY_PERIOD, self._retry, clock=steady)
+        self._retry_timer.cancel()
         self._report_status()
+
+    def close(self, reason: str) -> Iterator[None]:
+        """End every goal and refuse new ones. Spin the node at each yield, to send the results."""
+        self._closed = reason
+        deadline = time.monotonic() + _FAREWELL * bool(self._goals)
+        self.follower.stop(reason)
+        while self._goals or time.monotonic() < deadline:
+            yield
+
+    def _hurry(self) -> None:
+        """Serve a serial line now and in the next moments, instead of at the next tick."""
+        if isinstance(self._backend, GovernedBackend):
+            self.follower.update()
+            self._retries = _RETRIES
+            self._retry_timer.reset()
+
+    def _retry(self) -> None:
+        self.follower.update()
+        self._retries -= 1
+        if self._retries <= 0:
+            self._retry_timer.cancel()
 
     def _tick(self) -> None:
         if self._before_tick:
@@ -142,11 +176,16 @@ class ArmServer:
 
     def _submit(self, request: FollowJointTrajectory.Goal) -> Motion:
         try:
+            if self._closed:
+                raise GoalError(self._closed)
             now = self._node.get_clock().now().to_msg()
-            return self.follower.submit(goal_from_message(request, now))
+            motion = self.follower.submit(goal_from_message(request, now))
         except GoalError as error:
             self._node.get_logger().warning(f"Refused a trajectory: {error}")
             raise
+        self.stopped = False
+        self._hurry()
+        return motion
 
     def _follow(self, trajectory: JointTrajectory) -> None:
         with contextlib.suppress(GoalError):  # A topic has no reply, and the log has the reason.
@@ -174,12 +213,19 @@ class ArmServer:
 
     def _stop(self, _request: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         self.follower.stop()
+        self.stopped = True
+        self._hurry()
         response.success, response.message = True, "stopped"
         return response
 
     async def _enable(
         self, request: SetBool.Request, response: SetBool.Response
     ) -> SetBool.Response:
+        if request.data and self._closed:
+            response.message = self._closed
+            return response
+        if request.data and self._before_enable:
+            self._before_enable()
         self.follower.set_enabled(request.data)
         settled = Future(executor=self._node.executor)
         self._enabling.append(settled)

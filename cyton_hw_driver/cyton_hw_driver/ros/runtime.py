@@ -35,6 +35,8 @@ def run_node(
 ) -> int:
     """Run a node on one thread until SIGINT or SIGTERM, as the whole life of a process.
 
+    If the node has a generator `wind_down(hurried)`, the node is spun at each of its yields after
+    the first signal; `hurried()` says whether a second has come.
     The node's `destroy_node` is the place to clean up: further signals cannot interrupt it.
 
     Args:
@@ -44,11 +46,11 @@ def run_node(
     Returns:
         The exit status: 0, or 2 after printing what was wrong with the input.
     """
-    stopping = False
+    signals = 0
 
     def request_stop(_number: int, _frame: FrameType | None) -> None:
-        nonlocal stopping
-        stopping = True
+        nonlocal signals
+        signals += 1
 
     for number in _SIGNALS:
         signal.signal(number, request_stop)
@@ -62,8 +64,11 @@ def run_node(
             return 2
         executor = SingleThreadedExecutor()
         executor.add_node(node)
-        while not stopping:
+        while not signals:
             executor.spin_once(timeout_sec=_SIGNAL_POLL)
+        if wind_down := getattr(node, "wind_down", None):
+            for _ in wind_down(lambda: signals > 1):
+                executor.spin_once(timeout_sec=_SIGNAL_POLL)
         return 0
     finally:
         # Python drops its own handlers as it exits, and a second signal would then kill it.

@@ -1,88 +1,80 @@
 """What the driver knows about one servo's pulse."""
 
+import math
+
 from cyton_hw_driver.errors import PortError
-from cyton_hw_driver.ssc32.calibration import Servo
+from cyton_hw_driver.hardware.servo import Servo
 from cyton_hw_driver.ssc32.protocol import PULSE_STEP
+
+_NOISE = "the line is noisy, or another program is writing to it"
 
 
 class Channel:
-    """A servo's setpoint, the pulse sent for it, and the pulse that the board reports [µs].
+    """The pulse sent to a servo, and the pulse that the board reports [µs].
 
     The board reports in steps of 10 µs, or about 0.02 rad. A report that agrees with the pulse
     sent is taken to confirm it exactly; any other stands for the middle of its step.
 
     Attributes:
         servo: Its calibration.
-        setpoint: Where the joint should be, always within its limits.
+        speed: Its speed limit [µs/s]. Never 0, which the board takes for no limit.
+        sent: Where the board was last told to go, or was found to be.
         reported: The best estimate of the pulse that the board is sending.
+        due: When the ramp to `sent` must have ended [s]. Infinite until the board has the move.
+        stopped: Whether it was sent a STOP, and no report has said where that left it.
     """
 
     def __init__(self, servo: Servo, count: int) -> None:
         """Start at the pulse that the board reports as `count`, or at rest if that is 0."""
         self.servo = servo
-        self.setpoint = servo.joint.rest
-        self._sent = servo.pulse(self.setpoint)
-        self.reported = self._estimate(count) if count else self._sent
-        self._sent = self.reported
-        self._hold()
-        self._band = (self.reported, self.reported)  # What the next report can truly say.
-        self._stale = False  # A STOP has left the board at some pulse other than `_sent`.
-        self._frozen = False  # It was stopped, and no report has said where yet.
-        self._asked_since_stop = False
+        self.speed = max(math.floor(min(servo.max_speed, 65535)), 1)
+        self.sent = servo.count(servo.joint.rest)
+        self.sent = self.reported = self._estimate(count) if count else self.sent
+        self.due = math.inf
+        self.stopped = False
+        self._exact = True  # Whether the board was given `sent`, and not stopped short of it.
+        self._band = (self.sent, self.sent)  # What the next report can truly say.
 
-    def aim(self, setpoint: float) -> None:
-        """Take a new setpoint."""
-        if setpoint != self.setpoint:
-            self.setpoint, self._frozen = setpoint, False
+    @property
+    def gap(self) -> int:
+        """How far the ramp had to go, at the last report [µs]."""
+        return abs(self.sent - self.reported)
 
-    def take_move(self) -> int | None:
-        """Return the pulse to send now, if there is one, and count it as sent."""
-        pulse = self.servo.pulse(self.setpoint)
-        if self._frozen or (pulse == self._sent and not self._stale):
-            return None
-        self._sent, self._stale = pulse, False
+    def needs(self, pulse: int, *, moving: bool) -> bool:
+        """Return whether this pulse must be sent, given whether its joint is meant to move."""
+        return not self.stopped and (pulse != self.sent or (moving and not self._exact))
+
+    def note_move(self, pulse: int) -> None:
+        """Record a move."""
+        self.sent, self.due, self._exact = pulse, math.inf, True
         self._band = (min(self._band[0], pulse), max(self._band[1], pulse))
-        return pulse
 
-    def note_stop(self) -> None:
-        """Record a STOP. The first report asked for after it becomes the setpoint."""
-        self._stale = self._frozen = True
-        self._asked_since_stop = False
-
-    def note_query(self) -> None:
-        """Record that a report has been asked for."""
-        self._asked_since_stop = True
-
-    def note_report(self, count: int) -> None:
-        """Take the board's report.
+    def note_report(self, count: int, asked: float, *, after_stop: bool) -> None:
+        """Take the board's answer to a query sent at time `asked`, after any STOP or not.
 
         Raises:
             PortError: If no command of ours can explain it.
         """
-        place = f"{self.servo.joint.name} (channel {self.servo.channel})"
+        place = f"{self.servo.joint.name} (channel {self.servo.address})"
         if count == 0:
-            raise PortError(f"the board reports no pulses for {place}")
+            raise PortError(f"the board reports no pulses for {place}: {_NOISE}")
         low, high = self._band
-        if not low - 2 * PULSE_STEP < count * PULSE_STEP < high + 2 * PULSE_STEP:
+        self.reported = self._estimate(count)
+        late = asked >= self.due and self.gap > 0 and not self.stopped
+        if late or not low - 2 * PULSE_STEP < count * PULSE_STEP < high + 2 * PULSE_STEP:
             raise PortError(
                 f"the board reports {count * PULSE_STEP} µs for {place} after being sent "
-                f"{self._sent} µs: the line is noisy, or another program is writing to it"
+                f"{self.sent} µs: {_NOISE}"
             )
-        self.reported = self._estimate(count)
-        self._band = (min(self.reported, self._sent), max(self.reported, self._sent))
-        if self._frozen and self._asked_since_stop:
-            self._frozen = False
-            self._hold()
-
-    def _hold(self) -> None:
-        low, high = self.servo.pulse_limits
-        self.setpoint = self.servo.position(min(max(self.reported, low), high))
+        if after_stop:
+            self.sent, self.stopped, self._exact = self.reported, False, False
+        self._band = (min(self.reported, self.sent), max(self.reported, self.sent))
 
     def _estimate(self, count: int) -> int:
         # Whether the board rounds down or to the nearest step is not documented.
-        if count in (self._sent // PULSE_STEP, (self._sent + PULSE_STEP // 2) // PULSE_STEP):
-            return self._sent
-        middle = count * PULSE_STEP + PULSE_STEP // 2
-        low, high = self.servo.pulse_limits
+        if count in (self.sent // PULSE_STEP, (self.sent + PULSE_STEP // 2) // PULSE_STEP):
+            return self.sent
+        middle = count * PULSE_STEP + PULSE_STEP // 2 - 1
+        low, high = self.servo.limits
         within = min(max(middle, low), high)
-        return within if abs(within - middle) <= PULSE_STEP // 2 else middle
+        return within if within // PULSE_STEP == count else middle

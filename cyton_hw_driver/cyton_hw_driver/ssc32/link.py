@@ -1,90 +1,92 @@
-"""A serial port to the board, with one question open at a time. Nothing here waits."""
-
-import errno
-from collections.abc import Callable
-
-import serial
+"""Questions to the board, one at a time."""
 
 from cyton_hw_driver.errors import PortError
+from cyton_hw_driver.hardware.port import Port
+from cyton_hw_driver.hardware.waiting import Clock, Steps, Stopwatch
+from cyton_hw_driver.ssc32 import protocol
 
-_REPLY_TIMEOUT = 0.5  # s, beyond the question's own time on the wire.
-_LONGEST_POLL_GAP = 0.05  # s. A longer gap is the host's own stall, and not held against the board.
-_BITS_PER_BYTE = 10  # 8N1
-_OPEN_HINTS = {
-    errno.ENOENT: "it does not exist. Is the cable in? `ls /dev/serial/by-id` lists USB ports, "
-    "and `port:=emulator` needs none",
-    errno.EACCES: "permission denied. Join the port's group, usually with "
-    "`sudo usermod -aG dialout $USER`, and log in again",
-    errno.EBUSY: "another program is using it",
-    errno.EAGAIN: "another program is using it",
-}
+_PROBE_AFTER = 0.035  # s beyond an exchange's own time on the wire.
+_VERSION_TIMEOUT = 0.3  # s
+_VERSION_LENGTH = 20  # Bytes, about.
 
 
 class Link:
-    """An open port. Opening it sends nothing. Every failure is a `PortError`."""
+    """The conversation on a port. Every failure is a `PortError`."""
 
-    def __init__(self, path: str, baud: int, clock: Callable[[], float]) -> None:
-        try:
-            self._port = serial.Serial(path, baud, timeout=0, write_timeout=0, exclusive=True)
-        except OSError as error:
-            reason = _OPEN_HINTS.get(error.errno or 0, f"it is not a serial port ({error})")
-            raise PortError(f"cannot open the port {path!r}: {reason}") from error
+    def __init__(self, port: Port, clock: Clock, timeout: float) -> None:
+        self._port = port
         self._clock = clock
-        self._name = f"{path} at {baud} baud"
-        self._byte_time = _BITS_PER_BYTE / baud
-        self._length: int | None = None
-        self._reply = b""
-        self._patience = self._polled = 0.0
-
-    def close(self) -> None:
-        """Release the port."""
-        self._port.close()
-
-    def wire_time(self, data: bytes) -> float:
-        """Return how long `data` takes to send [s]."""
-        return len(data) * self._byte_time
+        self._timeout = timeout
+        self._version = b""
+        self._busy = 0.0  # s that the open question, and whatever was sent after it, take.
 
     def tell(self, command: bytes) -> None:
         """Send a command that has no reply."""
-        try:
-            written = self._port.write(command)
-        except OSError as error:
-            raise PortError(f"lost {self._name}: {error}") from error
-        if written != len(command):
-            raise PortError(f"{self._name} takes no more bytes")
-        self._patience += self.wire_time(command)
+        self._port.write(command)
+        self._busy += self._port.wire_time(len(command))
 
-    def ask(self, question: bytes, length: int | None) -> None:
-        """Send a question whose reply is `length` raw bytes or, if None, text up to a CR."""
-        self._length, self._reply = length, b""
-        self._patience, self._polled = _REPLY_TIMEOUT, self._clock()
+    def greet(self, baud: int) -> Steps[None]:
+        """Check that an SSC-32 is there. If none answers, look for one at the other rates."""
+        reply = self._version = yield from self._ask_version()
+        if _is_ssc32(reply):
+            return
+        if reply.endswith(b"\r") and reply.isascii() and reply[:-1].decode().isprintable():
+            raise PortError(f"{self._port.path} is not an SSC-32: its version is {reply[:32]!r}")
+        for other in protocol.BAUD_RATES:
+            if other != baud:
+                self._port.try_baud(other)
+                if _is_ssc32((yield from self._ask_version())):
+                    raise PortError(
+                        f"the board on {self._port.path} answers at {other} baud, not {baud}. "
+                        f"Set `board: baud` to {other} in the arm file, or move the baud jumpers"
+                    )
+        raise PortError(
+            f"no reply from {self._port}, nor at any other rate. Check the board's power, the "
+            "cable, and that this is the right port"
+        )
+
+    def ask(self, question: bytes, length: int) -> Steps[bytes]:
+        """Send a question, and return its reply of `length` raw bytes.
+
+        When the reply is overdue, the version is asked for too. The board answers in order, so
+        that tells a late reply, which is harmless, from a lost one without waiting any longer.
+        """
+        if stray := self._port.read():
+            raise PortError(f"{self._port} sent {len(stray)} bytes where none were due")
         self.tell(question)
-
-    def discard_input(self) -> None:
-        """Drop whatever has arrived so far."""
-        self._read()
-
-    def poll(self) -> bytes | None:
-        """Return the reply to the open question, or None if it is still on its way."""
-        self._reply += self._read()
-        reply, length = self._reply, self._length
-        if length is not None and len(reply) > length:
-            raise PortError(f"{self._name} sent {len(reply)} bytes where {length} were due")
-        if reply.endswith(b"\r") if length is None else len(reply) == length:
-            return reply
-        now = self._clock()
-        self._patience -= min(now - self._polled, _LONGEST_POLL_GAP)
-        self._polled = now
-        if self._patience < 0:
-            heard = f"a broken reply, {reply[:32]!r}," if reply else "no reply"
+        self._busy += self._port.wire_time(length)
+        watch, reply, probe = Stopwatch(self._clock), b"", b""
+        while len(reply) < length + len(probe) and not (probe and reply.endswith(probe)):
+            overdue = watch.waited() - self._busy
+            if overdue > self._timeout:
+                heard = f"a broken reply, {reply[:32]!r}," if reply else "no reply"
+                raise PortError(f"{heard} from {self._port}. Check the board's power and the cable")
+            if overdue > _PROBE_AFTER and not probe:
+                probe = self._version
+                self.tell(protocol.VERSION_QUERY)
+                self._busy += self._port.wire_time(len(probe))
+            yield
+            reply += self._port.read()
+        self._busy = 0.0
+        reply = reply.removesuffix(probe)
+        if len(reply) != length:
             raise PortError(
-                f"{heard} from {self._name}. Check the board's power, the cable, and that its baud "
-                "jumpers match `board: baud` in the calibration file"
+                f"{self._port} sent {len(reply)} bytes where {length} were due: the line is "
+                "noisy, or the board was reset"
             )
-        return None
+        return reply
 
-    def _read(self) -> bytes:
-        try:
-            return self._port.read(4096)
-        except OSError as error:
-            raise PortError(f"lost {self._name}: {error}") from error
+    def _ask_version(self) -> Steps[bytes]:
+        self._port.read()
+        self._port.write(protocol.VERSION_QUERY)
+        patience = max(_VERSION_TIMEOUT, self._timeout) + self._port.wire_time(_VERSION_LENGTH)
+        watch, reply = Stopwatch(self._clock), b""
+        while not (_is_ssc32(reply) and reply.endswith(b"\r")) and watch.waited() < patience:
+            yield
+            reply += self._port.read()
+        # Replies to an earlier program's questions may come first.
+        return reply[max(reply.upper().rfind(b"SSC"), 0) :]
+
+
+def _is_ssc32(version: bytes) -> bool:
+    return b"SSC32" in version.upper().replace(b"-", b"")

@@ -72,7 +72,7 @@ def test_a_session_on_a_serial_port(tmp_path):
             time.sleep(0.01)
         assert node.wait() == 0
         assert "Traceback" not in node.output
-        ros.wait_until(lambda: emulator.board.log[-1].text == "STOP0")
+        ros.wait_until(lambda: [c.text for c in list(emulator.board.log)].count("STOP0") > 3)
         assert all(pulse(emulator, channel) for channel in range(8))
         assert not any(ramp.dashed for ramp in emulator.board.outputs.log)
 
@@ -86,7 +86,7 @@ def test_enabling_a_port_with_no_board_explains_and_the_node_lives_on():
             assert "no reply" in reply.message
             assert "115200 baud" in reply.message
             assert ros.call(Trigger, "real/stop").success
-            assert os.read(far_end, 100) == b"\x1bVER\r"
+            assert os.read(far_end, 100) == b"\x1bVER\r" * 4  # Once at each rate.
     finally:
         os.close(far_end)
         os.close(device)

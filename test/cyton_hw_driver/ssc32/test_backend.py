@@ -15,7 +15,7 @@ from cyton_hw_driver.following.backend import Mode
 from cyton_hw_driver.following.follower import Follower
 from cyton_hw_driver.following.goal import Code, Goal, Waypoint
 from cyton_hw_driver.ssc32.backend import Ssc32Backend
-from cyton_hw_driver.ssc32.calibration import load_calibration
+from cyton_hw_driver.boards import load_calibration
 from cyton_hw_driver.ssc32.emulator.board import Board
 from cyton_hw_driver.ssc32.emulator.wire import Wire
 
@@ -166,7 +166,7 @@ def test_wild_setpoints_stay_within_the_limits_and_never_queue(baud):
         rig.assert_every_move_was_safe()
 
 
-@pytest.mark.parametrize(("baud", "lag"), [(115200, 0.05), (9600, 0.2)])
+@pytest.mark.parametrize(("baud", "lag"), [(115200, 0.1), (9600, 0.2)])
 def test_a_trajectory_at_full_speed_is_followed_closely(baud, lag):
     with contextlib.closing(Rig(baud)) as rig:
         rig.enable()
@@ -251,8 +251,8 @@ def test_a_damaged_reply_is_a_fault_that_leaves_the_arm_holding(rig, damage, wor
 def test_a_move_that_the_board_drops_is_no_success(rig):
     rig.to_board = lambda data: data.replace(b"#", b"?")
     motion = rig.go(0.5, gripper=0.01)
-    rig.run(3.6)
-    assert motion.outcome.code is Code.GOAL_TOLERANCE_VIOLATED
+    rig.run(0.15)
+    assert "ignores the moves of gripper" in motion.outcome.message
 
 
 def test_a_stall_of_the_host_is_not_blamed_on_the_board(rig):

@@ -16,11 +16,13 @@ class Wire:
 
     Attributes:
         board: The board at the far end.
+        baud: Its rate.
         bytes_sent: How many bytes the host has sent, ever.
     """
 
     def __init__(self, board: Board) -> None:
         self.board = board
+        self.baud = board.baud
         self.bytes_sent = 0
         self._byte_time = _BITS_PER_BYTE / board.baud
         self._to_board: deque[tuple[float, bytes]] = deque()

@@ -4,27 +4,30 @@ import pytest
 
 from cyton_hw_driver.config.arm import DEFAULT_ARM_FILE
 from cyton_hw_driver.errors import ConfigError, LimitError
-from cyton_hw_driver.ssc32.calibration import Servo, load_calibration
+from cyton_hw_driver.boards import load_calibration
+from cyton_hw_driver.hardware.servo import Servo
 
 SERVOS = load_calibration().servos
 
 
 def test_the_rest_pose_gives_the_makers_pulses():
-    pulses = [servo.pulse(servo.joint.rest) for servo in SERVOS[:7]]
+    pulses = [servo.count(servo.joint.rest) for servo in SERVOS[:7]]
     assert pulses == pytest.approx([1109, 1344, 1836, 1335, 1555, 795, 1500], abs=1)
-    assert [SERVOS[7].pulse(gap) for gap in (0, 0.0142, 0.0284)] == [2100, 1400, 700]
+    assert [SERVOS[7].count(gap) for gap in (0, 0.0142, 0.0284)] == [2100, 1400, 700]
 
 
 def test_rounding_never_crosses_a_limit():
     joint = SERVOS[0].joint
-    servo = Servo(joint, channel=0, zero=1500, slope=500.3)  # The limits fall at ±785.87 µs.
-    assert (servo.pulse(joint.lower), servo.pulse(joint.upper)) == (1500 - 785, 1500 + 785)
+    servo = Servo(
+        joint, 0, zero=1500, slope=500.3, span=(500, 2500)
+    )  # The limits fall at ±785.87 µs.
+    assert (servo.count(joint.lower), servo.count(joint.upper)) == (1500 - 785, 1500 + 785)
 
 
 @pytest.mark.parametrize("position", [math.nan, math.inf, 1.571, -1.571])
 def test_there_is_no_pulse_for_a_bad_position(position):
     with pytest.raises(LimitError, match="shoulder_roll"):
-        SERVOS[0].pulse(position)
+        SERVOS[0].count(position)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""What every emulator shares: a pseudo-terminal that behaves as a serial line."""
