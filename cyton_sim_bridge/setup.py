@@ -27,6 +27,7 @@ setup(
         ],
         "cyton_grasp.commands": [f"demo = {NAME}.cli.demo", f"launch = {NAME}.cli.launch"],
         "cyton_grasp.benchmarks": [
+            f"faults = {NAME}.bench.faults",
             f"latency = {NAME}.bench.latency",
             f"picks = {NAME}.bench.picks",
             f"simulation = {NAME}.bench.simulation",
