@@ -31,6 +31,7 @@ _Solid = Mesh | Box | Sphere
 _Path = Callable[[Floats], Floats]
 """Poses (n, 4, 4) from times (n,)."""
 
+_MM = 1000.0  # FCL is given millimetres: in metres, it overstates distances to tiny triangles.
 _VARIANTS = 6  # Of each family of shapes, at each size.
 
 
@@ -67,7 +68,7 @@ class Tally:
 def _model(vertices: Floats, faces: Any) -> Any:
     model = fcl.BVHModel()
     model.beginModel(len(vertices), len(faces))
-    model.addSubModel(np.array(vertices), np.array(faces))
+    model.addSubModel(_MM * vertices, np.array(faces))
     model.endModel()
     return fcl.CollisionObject(model)
 
@@ -79,13 +80,13 @@ def _mesh(solid: _Solid) -> Mesh:
 @cache
 def _reference(solid: _Solid, copy: int) -> Any:
     if isinstance(solid, Sphere):
-        return fcl.CollisionObject(fcl.Sphere(solid.radius))
+        return fcl.CollisionObject(fcl.Sphere(_MM * solid.radius))
     return _model(_mesh(solid).vertices, _mesh(solid).faces)
 
 
 def _placed(thing: Any, pose: Floats) -> Any:
     thing.setRotation(pose[:3, :3])
-    thing.setTranslation(pose[:3, 3])
+    thing.setTranslation(_MM * pose[:3, 3])
     return thing
 
 
@@ -107,7 +108,7 @@ def _first_sample(a: _Solid, poses_a: Floats, b: _Solid, poses_b: Floats) -> flo
 
 def _gap(a: _Solid, pose_a: Floats, b: _Solid, pose_b: Floats) -> float:
     pair = _placed(_reference(a, 0), pose_a), _placed(_reference(b, 1), pose_b)
-    return 0.0 if fcl.collide(*pair) else float(fcl.distance(*pair))
+    return 0.0 if fcl.collide(*pair) else float(fcl.distance(*pair)) / _MM
 
 
 def _path(start: Floats, end: Floats) -> _Path:
@@ -316,7 +317,7 @@ def _deforming(rng: Generator) -> Case:
 
     def gap(impact: Impact) -> float:
         p, q = at(impact.time)
-        return float(fcl.distance(_model(p, a.faces), _model(q, b.faces)))
+        return float(fcl.distance(_model(p, a.faces), _model(q, b.faces))) / _MM
 
     return Case(partial(continuous.sweep_meshes, a, a_end, b, b_end), sampled, gap)
 

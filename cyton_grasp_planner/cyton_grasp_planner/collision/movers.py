@@ -83,6 +83,7 @@ def _pair_time(a: Mover, b: Mover, clearance: float, soonest: float, end: float)
         a.part.radius,
         b.part.forest,
         b.start,
+        b.part.radius,
         chain,
         cores,
         soonest,

@@ -12,7 +12,7 @@ from scipy.spatial.transform import Rotation
 
 from cyton_grasp_planner.collision.articulated import link_motion
 from cyton_grasp_planner.collision.distance import nearest
-from cyton_grasp_planner.collision.sweep import safe_time
+from cyton_grasp_planner.collision.sweep import Motion, safe_time, velocity_at
 from cyton_grasp_planner.geometry.arrays import Floats, Records
 from cyton_grasp_planner.geometry.forest import Forest
 from cyton_grasp_planner.geometry.vec import (
@@ -46,6 +46,9 @@ MAX_STEPS = 1_000_000
 
 _PATIENCE = 64  # After this many steps, a pair that lingers within two skins is in contact.
 _MAX_TURN = 0.5  # [rad] in one step. The acceleration bound loosens with the step's length.
+# One step looks at every pair of triangles that it might bring together, so dense meshes that are
+# close take strides of only this share of their size.
+_MANY_PAIRS, _STRIDE = 10_000, 0.03
 
 
 def slide(velocity: Floats) -> Floats:
@@ -136,13 +139,32 @@ def _as_joints(chain: Floats, a: Frame, b: Frame, joints: Records) -> float:
     return total
 
 
+@inner
+def _local_bend(joints: Records, poses: Floats, radius: float, horizon: float) -> float:
+    """A bound on the tip's acceleration from its levers as they are now, not along the chain.
+
+    It is the tighter for a short step of a chain that doubles back, as a far-off origin makes it.
+    """
+    tip, spin, speed = load(poses[len(joints)])[3], 0.0, 0.0
+    for joint in joints:
+        if joint.kind == REVOLUTE:
+            spin += joint.gain
+            speed += joint.gain * (norm(sub(tip, load(poses[joint.child])[3])) + radius)
+        elif joint.kind == PRISMATIC:
+            speed += joint.gain
+    # No lever, to a point of either body that may touch, grows by more than 2 speed horizon.
+    slack = 1.0 - 2.0 * spin * horizon
+    return 2.0 * spin * speed / slack if slack > 0.0 else math.inf
+
+
 @kernel
 def advance(
     a: Forest,
     world_from_a: Floats,
-    radius: float,
+    radius_a: float,
     b: Forest,
     world_from_b: Floats,
+    radius_b: float,
     chain: Floats,
     clearance: float,
     time: float,
@@ -151,8 +173,8 @@ def advance(
 ) -> tuple[float, int]:
     """Move tree a against tree b, from `time` until they are `clearance` [m] apart or until `end`.
 
-    The poses are those at time 0, `radius` [m] holds a about its origin, and `chain` is a's motion
-    `against` b's.
+    The poses are those at time 0, each radius [m] holds its tree about its origin, and `chain` is
+    a's motion `against` b's.
 
     Returns:
         The time up to which they are proved apart, and `FREE`, `CONTACT` or `UNSETTLED`.
@@ -165,9 +187,15 @@ def advance(
         clock[0] = time
         place_links(joints, UNMOVED, clock, poses)
         b_from_a, horizon = load(poses[tip]), min(end - time, longest)
-        motion = link_motion(joints, poses, tip, radius + near, rate, horizon)
+        motion = link_motion(joints, poses, tip, radius_a + near, rate, horizon)
         if not math.isfinite(motion.acceleration):
             break
+        if len(a.pieces) * len(b.pieces) > _MANY_PAIRS:
+            room = max(norm(b_from_a[3]) - radius_a - radius_b - near, 0.0)
+            speed = norm(velocity_at(motion, b_from_a[3])) + norm(motion.angular) * radius_a
+            horizon = min(horizon, (room + _STRIDE * (radius_a + radius_b + near)) / speed)
+        bend = min(motion.acceleration, _local_bend(joints, poses, radius_a + near, horizon))
+        motion = Motion(motion.linear, motion.angular, bend)
         step, touches = safe_time(a, 0, b_from_a, b, 0, motion, clearance, horizon)
         if touches:
             return min(time + step, end), CONTACT
