@@ -7,6 +7,11 @@ from functools import cache
 import numpy as np
 
 from cyton_grasp_planner.formats.load import load_world
+from cyton_grasp_planner.geometry.pose import from_position
+from cyton_grasp_planner.kinematics.forward import base_pose, link_pose
+from cyton_grasp_planner.model.body import Body
+from cyton_grasp_planner.model.shapes import Box, Shape
+from cyton_grasp_planner.model.world import PlacedBody
 from cyton_hw_driver.config.arm import load_arm
 from cyton_hw_driver.following.backend import ArmState, Mode, Status
 from cyton_hw_driver.following.follower import Follower
@@ -23,6 +28,29 @@ GRIPPER = ARM.names.index("gripper")
 @cache
 def box_world():
     return load_world("box_world")
+
+
+def posture(**joints):
+    return np.array([joints.get(joint.name, joint.rest) for joint in ARM.joints])
+
+
+def tool(values):
+    world = box_world()
+    return link_pose(world.arm.robot, values, "tool", base_pose(world, "arm"))
+
+
+def block_at(position, side=0.04, fixed=False):
+    body = Body("block", (Shape(Box((side,) * 3)),))
+    return PlacedBody("block", body, from_position(position), fixed)
+
+
+def with_block_at(position, **options):
+    return replace(box_world(), bodies=(*box_world().bodies, block_at(position, **options)))
+
+
+def speeds(arm):
+    """(steps, joints) How fast an arm has moved."""
+    return np.diff(arm.trace, axis=0) / STEP
 
 
 class _Errand:
@@ -50,7 +78,7 @@ class ServoArm:
         self.pace = np.ones(len(ARM.names))
         self.narrowest = 0.0  # The width of whatever is between the fingers.
         self.alive, self.condition, self.time = True, Condition(measured=True), 0.0
-        self.goals, self.trace = [], [self.position]
+        self.goals, self.posts, self.trace = [], [], [self.position]
         self.follower = Follower(ARM, self)
 
     def now(self):
@@ -75,6 +103,11 @@ class ServoArm:
     def send(self, goal):
         self.goals.append(goal)
         return _Errand(self, goal)
+
+    def post(self, goal):
+        self.posts.append(goal)
+        errand = _Errand(self, goal)
+        assert errand.outcome is None or not self.alive, errand.outcome
 
     def stop(self):
         self.follower.stop()

@@ -28,13 +28,21 @@ class Frames:
 
     Attributes:
         world: The name of the fixed frame.
-        static: The edges that never change, parents first.
+        static: The edges that only `place` changes, parents first.
         moving: The parent and child frame of each of the arm's moving joints.
     """
 
     def __init__(self, world: World, prefix: str) -> None:
         self.world = f"{prefix}world"
         self._prefix, self._arm = prefix, world.arm
+        self.place(world)
+        name, robot = self._arm.name, self._arm.robot
+        self.moving = [(self.name(name, j.parent), self.name(name, j.child)) for j in robot.moving]
+        self._parents = [robot.link_index(joint.parent) for joint in robot.moving]
+        self._children = [robot.link_index(joint.child) for joint in robot.moving]
+
+    def place(self, world: World) -> None:
+        """Put the robots where `world` has them."""
         self.static: list[Edge] = []
         for placed in world.robots:
             robot, parent = placed.robot, self.name(*placed.mount) if placed.mount else self.world
@@ -44,7 +52,7 @@ class Frames:
             poses = link_poses(robot, placed.posture)
             above = {joint.child: joint for joint in robot.joints}
             for joint in (above[link] for link in robot.descendants(robot.base_link)[1:]):
-                if placed is not self._arm or joint.kind == "fixed":
+                if placed is not world.arm or joint.kind == "fixed":
                     links = joint.parent, joint.child
                     upper, lower = (poses[robot.link_index(link)] for link in links)
                     frames = [self.name(placed.name, link) for link in links]
@@ -56,10 +64,9 @@ class Frames:
                     self._world_from[edge.parent] @ edge.parent_from_child
                 )
 
-        name, robot = self._arm.name, self._arm.robot
-        self.moving = [(self.name(name, j.parent), self.name(name, j.child)) for j in robot.moving]
-        self._parents = [robot.link_index(joint.parent) for joint in robot.moving]
-        self._children = [robot.link_index(joint.child) for joint in robot.moving]
+    def is_fixed(self, frame: str) -> bool:
+        """Whether `world_from` knows a frame."""
+        return frame in self._world_from
 
     def name(self, robot: str, link: str) -> str:
         """The frame of a robot's link."""
@@ -71,7 +78,7 @@ class Frames:
         return np.asarray(np.linalg.solve(poses[self._parents], poses[self._children]))
 
     def world_from(self, frame: str, field: str) -> Floats:
-        """The pose of a frame that never moves; "" is the world. Raises `UnknownNameError`."""
+        """The pose of a frame that no joint moves; "" is the world. Raises `UnknownNameError`."""
         if frame and frame not in self._world_from:
             raise UnknownNameError("fixed frame", frame, self._world_from, field)
         return self._world_from[frame or self.world]

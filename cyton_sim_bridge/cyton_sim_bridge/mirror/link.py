@@ -1,7 +1,7 @@
 """The mirror's knowledge of one arm, real or simulated, and its line to it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -34,8 +34,31 @@ class Port(Protocol):
     def send(self, goal: Goal) -> Errand:
         """Send a goal, which replaces those that share a joint with it."""
 
+    def post(self, goal: Goal) -> None:
+        """Send a goal that gets no reply and cannot be cancelled, which costs far less."""
+
     def stop(self) -> None:
         """End every goal, whoever sent it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """A short straight move between postures, sent at `began` [s], at `pace` of full speed."""
+
+    start: Floats
+    end: Floats
+    began: float
+    seconds: float
+    pace: float
+
+    @property
+    def ends(self) -> float:
+        """When [s] it is over."""
+        return self.began + self.seconds
+
+    def at(self, now: float) -> Floats:
+        """The setpoint at a time [s]."""
+        return self.start + (self.end - self.start) * min((now - self.began) / self.seconds, 1.0)
 
 
 @dataclass(frozen=True)
@@ -59,6 +82,8 @@ class ArmLink:
         heard: The steady time [s] by which every joint was last reported.
         condition: What it last said of itself.
         stalls: Where each hand joint, by index, came to rest on an object.
+        step: The step that its joints were last sent, unless something has replaced it.
+        listener: Hears of each goal, just as it has been sent.
     """
 
     def __init__(self, name: str, port: Port, model: ArmModel) -> None:
@@ -68,8 +93,29 @@ class ArmLink:
         self.heard = -math.inf
         self.condition = Condition()
         self.stalls: dict[int, float] = {}
+        self.step: Step | None = None
+        self.listener: Callable[[Goal, Errand | None], None] = lambda _goal, _errand: None
+        self._excused = -math.inf
         self._indices = {name: index for index, name in enumerate(model.names)}
         self._unheard = set(self._indices.values())
+
+    def send(self, goal: Goal) -> Errand:
+        """Send a goal through the port."""
+        errand = self.port.send(goal)
+        self.listener(goal, errand)
+        if any(self._indices[name] in self._model.arm_joints for name in goal.joints):
+            self.step = None
+        return errand
+
+    def post(self, goal: Goal) -> None:
+        """Post a goal through the port."""
+        self.port.post(goal)
+        self.listener(goal, None)
+
+    def stop(self) -> None:
+        """End every goal, whoever sent it."""
+        self.port.stop()
+        self.step = None
 
     def hear(self, names: Sequence[str], positions: Sequence[float], now: float) -> None:
         """Take a report, which may hold only some joints. Others' joints and NaN are ignored."""
@@ -87,9 +133,9 @@ class ArmLink:
 
     def online(self, settings: Settings, now: float) -> bool:
         """Whether it reports, or has said that it is paused and is still there."""
-        if now - self.heard <= settings.silence_timeout:
-            return True
-        return self.known and self.condition.paused and self.port.ready()
+        if self.known and self.condition.paused and self.port.ready():
+            self._excused = now  # Its first report after a pause may come later than its status.
+        return now - max(self.heard, self._excused) <= settings.silence_timeout
 
     def problem(self, settings: Settings, now: float) -> str:
         """Why it cannot be driven, or "" if it can."""

@@ -8,6 +8,8 @@ import numpy as np
 
 from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.geometry.arrays import Floats, frozen
+from cyton_grasp_planner.geometry.pose import invert
+from cyton_grasp_planner.ik.solver import IkSolver
 from cyton_grasp_planner.kinematics.forward import base_pose, link_pose
 from cyton_grasp_planner.model.world import World
 from cyton_hw_driver.config.arm import Arm, Joint
@@ -28,6 +30,7 @@ class ArmModel:
         limits: Its joints, as a trajectory follower sees them.
         names: Its driven joints.
         max_speed: (joints,) [rad/s or m/s].
+        hand_links: The names of the links in its hand.
         hand_joints: The indices of the joints in its hand.
         arm_joints: The indices of the others.
     """
@@ -36,9 +39,9 @@ class ArmModel:
         self.robot = robot = world.arm.robot
         if robot.arm is None:
             raise InputError(f"{robot.name} is not an arm")
-        self.world_from_base = base_pose(world, world.arm.name)
         self.tool = robot.arm.tool
-        in_hand = set(robot.subtree(robot.arm.hand_base).driven)
+        hand = robot.subtree(robot.arm.hand_base)
+        in_hand, self.hand_links = set(hand.driven), {link.name for link in hand.links}
         joints = []
         for joint, rest in zip(robot.driven, robot.rest, strict=True):
             unit = "rad" if joint.kind == "revolute" else "m"
@@ -51,8 +54,25 @@ class ArmModel:
         self.max_speed = frozen([joint.max_speed for joint in joints])
         self.hand_joints = [i for i, joint in enumerate(joints) if joint.allow_stalling]
         self.arm_joints = [i for i, joint in enumerate(joints) if not joint.allow_stalling]
+        self._lower, self._upper = robot.limits
         self._turning = np.array([joint.unit == "rad" for joint in joints])
+        self._local_solver = IkSolver(robot, attempts=1)
+        self.stand_in(world)
+
+    def stand_in(self, world: World) -> None:
+        """Put the arm's base where `world` has it."""
+        self.world_from_base = base_pose(world, world.arm.name)
         self._tool_pose = lru_cache(maxsize=8)(self._place_tool)
+
+    def nearby(self, world_from_tool: Floats, posture: Floats) -> Floats | None:
+        """The posture with the tool at a pose that one descent from `posture` finds, if any."""
+        return self._local_solver.solve(invert(self.world_from_base) @ world_from_tool, posture)
+
+    def with_hand(self, posture: Floats, other: Floats) -> Floats:
+        """`posture`, with its hand as in `other`."""
+        joined = posture.copy()
+        joined[self.hand_joints] = other[self.hand_joints]
+        return joined
 
     def tool_pose(self, posture: Floats) -> Floats:
         """`world_from_tool`, read-only. A recent posture gives the same array again."""
@@ -64,7 +84,7 @@ class ArmModel:
 
     def clamp(self, posture: Floats) -> Floats:
         """The nearest posture within the limits, which a measured one may pass a little."""
-        return np.asarray(np.clip(posture, *self.robot.limits))
+        return np.asarray(np.minimum(np.maximum(posture, self._lower), self._upper))
 
     def tolerances(self, settings: Settings) -> Floats:
         """(joints,): how near its target each must be."""

@@ -11,8 +11,10 @@ from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
 from cyton_hw_driver.following.goal import Code, Goal
+from cyton_sim_bridge.mirror.clearance import Guard
 from cyton_sim_bridge.mirror.link import ArmLink, Errand
 from cyton_sim_bridge.mirror.outcome import Ending, MoveError, Result
+from cyton_sim_bridge.mirror.scene import Scene
 from cyton_sim_bridge.mirror.state import MirrorState
 
 T = TypeVar("T")
@@ -29,6 +31,7 @@ class Host(Protocol):
     """What a move needs of the mirror."""
 
     state: MirrorState
+    guard: Guard
     moves: list["Move"]
 
     def compute(self, work: Callable[[], Any]) -> Future[Any]:
@@ -56,6 +59,7 @@ class Move:
         clock: The time [s] that it has spent moving, less any with every driven arm paused.
         final_error: The state's `max_error` [rad] at the moment when it ended.
         links: The arms that were driven when it began, and still are.
+        scene: The scene that it is checked in, if not the present one.
         ended: Set when it ends, for its work on other threads.
     """
 
@@ -69,6 +73,7 @@ class Move:
         self.clock = self.final_error = 0.0
         self.ended = threading.Event()
         self.links: list[ArmLink] = []
+        self.scene: Scene | None = None
         self._timeout, self._began, self._last = timeout, self.state.now, self.state.now
         self._allowance = self._paused = 0.0
         self._legs: list[_Leg] = []
@@ -82,17 +87,19 @@ class Move:
         """Wait for the earlier moves to set off and for the driven arms to be there."""
         state = self.state
         if state.stopped:
-            raise MoveError(Ending.UNAVAILABLE, "the mirror is stopped; call resume")
+            raise MoveError(Ending.UNAVAILABLE, f"{state.stop_reason}; call resume")
+        if state.performing not in (None, self):
+            raise MoveError(Ending.BUSY, "the real arm is performing a rehearsal")
         while next(move for move in self.host.moves if move.preparing) is not self:
             yield from self._wait("earlier requests were still being planned")
-        while state.now - self._began < _DISCOVERY and any(
-            link.condition.enabled and not (link.known and link.port.ready())
-            for link in state.driven
-        ):
+        while absent := [a for a in state.driven if not (a.known and a.port.ready())]:
+            waited = state.now - self._began >= _DISCOVERY
+            if waited or not any(link.condition.enabled for link in absent):
+                break
             yield
         self.links = state.driven
         self._check_arms(needs_arm=needs_arm)
-        for link in self.links:
+        for link in absent:
             if not link.port.ready():
                 service = f"{link.name}/follow_joint_trajectory"
                 raise MoveError(Ending.UNAVAILABLE, f"the {link.name} arm offers no {service}")
@@ -132,13 +139,15 @@ class Move:
                 ]
                 self.host.end(other, Result(Ending.CANCELED, "preempted by a newer goal"))
 
-    def send(self, goals: Mapping[ArmLink, Sequence[Goal]], joints: Iterable[int]) -> None:
-        """Send each arm its goals, and take command of `joints`."""
-        self._legs, longest = [], 0.0
+    def send(
+        self, goals: Mapping[ArmLink, Sequence[Goal]], joints: Iterable[int], seconds: float = 0.0
+    ) -> None:
+        """Send each arm its goals, and take command of `joints` for their time or `seconds`."""
+        self._legs, longest = [], seconds
         for link in self.links:
             for goal in goals.get(link, ()):
                 indices = frozenset(map(self.state.model.names.index, goal.joints))
-                self._legs.append(_Leg(link, indices, link.port.send(goal)))
+                self._legs.append(_Leg(link, indices, link.send(goal)))
                 link.stalls = {i: gap for i, gap in link.stalls.items() if i not in indices}
                 longest = max(longest, max(goal.delay, 0.0) + goal.points[-1].time)
         self._allowance = _SLOWEST * longest + _MARGIN
@@ -153,10 +162,10 @@ class Move:
         """Wait until every arm has finished its goals; return what the arms remarked."""
         state = self.state
         while waiting := [leg for leg in self._live_legs() if leg.errand.outcome is None]:
-            yield from self._watch(waiting[0].link)
+            yield from self.watch(waiting[0].link)
         answered = state.now  # A report from before the answer may show the gripper short of home.
         while stale := [a for a in self.links if a.heard <= answered and not a.condition.paused]:
-            yield from self._watch(stale[0])
+            yield from self.watch(stale[0])
         tolerances, remarks = state.model.tolerances(state.settings), []
         for leg in self._live_legs():
             for index in leg.joints.intersection(state.model.hand_joints):
@@ -168,8 +177,8 @@ class Move:
 
     def settle(self, joints: Sequence[int]) -> Steps[None]:
         """Wait until every arm is within tolerance on those joints."""
-        while self._shortfall(joints):
-            yield from self._watch(self.links[0], joints)
+        while self.shortfall(joints):
+            yield from self.watch(self.links[0], joints)
 
     def halt(self) -> None:
         """Cancel the goals that are under way."""
@@ -185,7 +194,8 @@ class Move:
                 raise MoveError(Ending.FAILED, message, outcome.code)
         return self._legs
 
-    def _shortfall(self, joints: Sequence[int]) -> str:
+    def shortfall(self, joints: Sequence[int]) -> str:
+        """What keeps its arms from being within tolerance on those joints, or ""."""
         state = self.state
         found = (link.shortfall(state.target, state.settings, joints) for link in self.links)
         return next(filter(None, found), "")
@@ -209,7 +219,7 @@ class Move:
             raise MoveError(Ending.FAILED, f"timed out after {self._timeout:g} s: {doing}")
         yield
 
-    def _watch(self, awaited: ArmLink, joints: Sequence[int] = ()) -> Steps[None]:
+    def watch(self, awaited: ArmLink, joints: Sequence[int] = ()) -> Steps[None]:
         """Wait for one update while the arms move, and fail if they cannot or are overdue."""
         yield
         self._check_arms(needs_arm=True)
@@ -226,7 +236,7 @@ class Move:
         else:
             overdue = self._allowance < 0 or self._paused > _LONGEST_PAUSE
         if overdue:
-            cause = self._shortfall(joints or sorted(self.joints))
+            cause = self.shortfall(joints or sorted(self.joints))
             cause = cause or f"the {awaited.name} arm has not finished its goal"
             cause += f". The {paused[0]} arm is paused" if paused else ""
             message = f"timed out after {now - self._began:.1f} s: {cause}"

@@ -9,7 +9,7 @@ import numpy as np
 from cyton_grasp_planner.geometry.arrays import Floats
 from cyton_grasp_planner.motion.planner import plan_motion
 from cyton_grasp_planner.motion.scene import ArmScene
-from cyton_grasp_planner.motion.trajectory import Trajectory
+from cyton_grasp_planner.motion.trajectory import Trajectory, timed
 from cyton_hw_driver.following.goal import Waypoint
 from cyton_sim_bridge.mirror.model import ArmModel
 from cyton_sim_bridge.mirror.scene import Edit, Scene
@@ -73,6 +73,19 @@ def find_routes(
             )
             route = _route(model, start, path)
         routes[name] = route
+    return routes
+
+
+def straight_routes(
+    model: ArmModel, starts: Mapping[str, Floats], goal: Floats, speed: float
+) -> dict[str, Route]:
+    """The line to `goal` from each of `starts`, whatever is in the way."""
+    names = [model.names[index] for index in model.arm_joints]
+    routes = {}
+    for name, posture in starts.items():
+        start = model.with_hand(posture, goal)
+        line = timed(model.robot, [np.linspace(start, goal, 25)], names, speed)
+        routes[name] = _route(model, start, line)
     return routes
 
 

@@ -35,6 +35,19 @@ class Scene:
     world: World
     held: Held | None = None
 
+    def pose_of(self, name: str) -> Floats:
+        """The pose of a body, or of a robot's base on its mount. Raises `UnknownNameError`."""
+        robots = {placed.name: placed.parent_from_base for placed in self.world.robots}
+        return robots[name] if name in robots else self.world.body(name).world_from_body
+
+    def placed(self, name: str, pose: Floats) -> "Scene":
+        """The scene with that body or robot at a pose, as `pose_of` means it."""
+        world = self.world
+        if not any(robot.name == name for robot in world.robots):
+            return Scene(world.with_body_at(name, pose), self.held)
+        robots = [replace(r, parent_from_base=pose) if r.name == name else r for r in world.robots]
+        return Scene(replace(world, robots=tuple(robots)), self.held)
+
     def observed(self, poses: Mapping[str, Floats]) -> "Scene":
         """The scene with bodies where they were seen, but for the held one and strangers."""
         world = self.world

@@ -1,9 +1,19 @@
 """What a user may change while the mirror runs."""
 
 from dataclasses import dataclass, field, fields
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from cyton_grasp_planner.errors import InputError, UnknownNameError
+
+_KINDS = ("tf", "pose", "odometry")
+
+
+class Source(NamedTuple):
+    """Where a thing's pose comes from: a TF frame, or a topic of that kind."""
+
+    kind: str
+    name: str
 
 
 def _setting(default: Any, description: str, **allowed: Any) -> Any:
@@ -20,6 +30,17 @@ class Settings:
 
     drive_real: bool = _setting(True, "Whether commands move the real arm.")
     drive_sim: bool = _setting(True, "Whether commands move the simulated arm.")
+    leader: str = _setting(
+        "none",
+        "The arm that the other follows, however it is moved. Commands go to the leader alone.",
+        choices=("none", "real", "sim"),
+    )
+    rehearse: bool = _setting(
+        False, "Whether commands move the simulated arm alone, and are recorded for `perform`."
+    )
+    check_collisions: bool = _setting(
+        True, "Whether commands, trajectories and a follower are refused a path that collides."
+    )
     report: str = _setting(
         "auto",
         "Which arm feeds joint_states and /tf. auto takes one that is online, a driven one "
@@ -29,8 +50,13 @@ class Settings:
     scene_source: str = _setting(
         "sim",
         "What moves the scene's bodies besides edit_scene: sim for the simulator's true poses, "
-        "file for nothing.",
-        choices=("file", "sim"),
+        "tracker for those on tracker/scene, file for nothing.",
+        choices=("file", "sim", "tracker"),
+    )
+    track: str = _setting(
+        "",
+        "Bodies and robots that follow a source of their own, such as "
+        "'d20=tf:marker, d6=pose:tracker/pose, base=odometry:odom'.",
     )
     joint_tolerance: float = _setting(
         0.02, "How near its target each arm joint must be [rad].", bounds=(1e-6, 1.0)
@@ -53,8 +79,31 @@ class Settings:
     silence_timeout: float = _setting(
         1.0, "An arm that reports nothing for this long is offline [s].", bounds=(0.05, 60.0)
     )
+    divergence_limit: float = _setting(
+        0.3, "How far apart the two arms may be in any joint [rad].", bounds=(0.01, 100.0)
+    )
+    divergence_time: float = _setting(
+        0.5, "How long they may be farther apart without catching up [s].", bounds=(0.0, 60.0)
+    )
+
+    @cached_property
+    def tracks(self) -> dict[str, Source]:
+        """The source of each body or robot in `track`."""
+        tracks = {}
+        for entry in filter(str.strip, self.track.split(",")):
+            name, _, source = (part.strip() for part in entry.partition("="))
+            kind, _, place = (part.strip() for part in source.partition(":"))
+            if not name or not place:
+                raise InputError(f"track: {entry.strip()!r} is not of the form NAME=KIND:SOURCE")
+            if kind not in _KINDS:
+                raise UnknownNameError("kind", kind, _KINDS, "track")
+            if name in tracks:
+                raise InputError(f"track: {name!r} is named twice")
+            tracks[name] = Source(kind, place)
+        return tracks
 
     def __post_init__(self) -> None:
+        _ = self.tracks
         for setting in fields(self):
             value, allowed = getattr(self, setting.name), setting.metadata
             if "choices" in allowed and value not in allowed["choices"]:

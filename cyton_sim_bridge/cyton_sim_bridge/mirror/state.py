@@ -26,7 +26,8 @@ class MirrorState:
         scene: The present scene.
         settings: The present settings.
         now: The steady time [s] of the last update.
-        stopped: Whether a stop is latched.
+        stop_reason: Why a stop is latched, or "".
+        performing: The move that is sending a rehearsal to the real arm, if any.
     """
 
     def __init__(self, world: World, ports: Mapping[str, Port], settings: Settings) -> None:
@@ -37,16 +38,48 @@ class MirrorState:
         self.scene = Scene(world)
         self.settings = settings
         self.now = 0.0
-        self.stopped = False
+        self.stop_reason = ""
+        self.performing: object | None = None
         self._uncommanded = set(range(len(self.target)))
         self._adopted_from: ArmLink | None = None
         self._coasting: dict[int, float] = {}
 
     @property
+    def stopped(self) -> bool:
+        """Whether a stop is latched."""
+        return bool(self.stop_reason)
+
+    @property
     def driven(self) -> list[ArmLink]:
         """The arms that commands move."""
-        chosen = ((self.real, self.settings.drive_real), (self.sim, self.settings.drive_sim))
-        return [link for link, driven in chosen if driven]
+        if self.performing:
+            return [self.real] * self.settings.drive_real
+        if self.settings.rehearse:
+            return [self.sim]
+        return [link for link in self._switched_on if self.leader in (None, link)]
+
+    @property
+    def leader(self) -> ArmLink | None:
+        """The arm that the other follows, if any."""
+        if self.settings.leader == "none" or self.settings.rehearse or self.performing:
+            return None
+        return self.real if self.settings.leader == "real" else self.sim
+
+    @property
+    def follower(self) -> ArmLink | None:
+        """The arm that follows the other, if there is a leader and this one may be moved."""
+        return next((a for a in self._switched_on if self.leader not in (None, a)), None)
+
+    @property
+    def in_use(self) -> list[ArmLink]:
+        """The arms that should be at the target."""
+        if leader := self.leader:
+            return [leader, follower] if (follower := self.follower) else [leader]
+        return self.driven
+
+    @property
+    def _switched_on(self) -> list[ArmLink]:
+        return [self.real] * self.settings.drive_real + [self.sim] * self.settings.drive_sim
 
     def online(self, link: ArmLink) -> bool:
         """Whether an arm reports."""
@@ -55,6 +88,8 @@ class MirrorState:
     @property
     def lead(self) -> ArmLink | None:
         """The online arm that stands for both: a driven one if any, and then the reported one."""
+        if (leader := self.leader) and self.online(leader):
+            return leader
         links = [link for link in self.driven if self.online(link)]
         links = links or [link for link in (self.real, self.sim) if self.online(link)]
         reported = [link for link in links if link.name == self.settings.report]
@@ -88,8 +123,8 @@ class MirrorState:
         return any(link.position[i] > loosest[i] for link in self.driven for i in link.stalls)
 
     def shortfall(self, joints: Sequence[int]) -> str:
-        """What keeps the driven arms from being within tolerance on those joints, or ""."""
-        for link in self.driven:
+        """What keeps the arms in use from being within tolerance on those joints, or ""."""
+        for link in self.in_use:
             if not self.online(link):
                 return link.problem(self.settings, self.now)
             if shortfall := link.shortfall(self.target, self.settings, joints):
@@ -128,6 +163,19 @@ class MirrorState:
     def edit_scene(self, edit: Edit) -> None:
         """Apply all of an edit, or raise `InputError` and apply none."""
         self.scene = self.scene.edited(edit, self.model.tool_pose(self.posture_in_scene))
+
+    def place(self, name: str, pose: Floats) -> None:
+        """Put a body, or a robot with all that it carries, at a pose."""
+        self.scene = self.scene.placed(name, pose)
+        self.model.stand_in(self.scene.world)
+
+    def trail_leader(self) -> None:
+        """Let the target go with a leader that something else has moved off it."""
+        if (leader := self.leader) and self.online(leader):
+            tolerances = self.model.tolerances(self.settings)
+            if (off := leader.errors(self.target, tolerances) > tolerances).any():
+                groups = self.model.arm_joints, self.model.hand_joints
+                self.abandon_target(i for group in groups if off[group].any() for i in group)
 
     def _coast(self) -> None:
         self._adopt(list(self._coasting))

@@ -7,12 +7,17 @@ import numpy as np
 
 from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.geometry.arrays import Floats
-from cyton_grasp_planner.motion.planner import solve_clear
 from cyton_hw_driver.following.goal import Goal, Tolerance, Waypoint
 from cyton_sim_bridge.mirror.link import ArmLink
 from cyton_sim_bridge.mirror.move import Move, Steps
 from cyton_sim_bridge.mirror.outcome import Ending, MoveError
-from cyton_sim_bridge.mirror.routes import Route, find_routes, together, with_load
+from cyton_sim_bridge.mirror.routes import (
+    Route,
+    find_routes,
+    straight_routes,
+    together,
+    with_load,
+)
 from cyton_sim_bridge.mirror.scene import Scene
 from cyton_sim_bridge.mirror.state import MirrorState
 
@@ -26,33 +31,10 @@ _NO_HURRY = 3600.0  # s of lateness allowed to an arm: the mirror keeps the time
 def go_to_target(move: Move, values: Mapping[int, float]) -> Steps[str]:
     """Set some joints' targets, and end when each driven arm is within tolerance on all joints."""
     yield from move.begin()
-    joints = _free_joints(move, {*values, *move.state.model.arm_joints})
+    joints = free_joints(move, {*values, *move.state.model.arm_joints})
     remarks = yield from travel(move, values, joints)
     yield from move.settle(range(len(move.state.target)))
     return "; ".join(remarks)
-
-
-def command_joints(move: Move, values: Mapping[int, float]) -> Steps[str]:
-    """Set some joints' targets, even with no arm driven, and send the driven arms after it."""
-    under_way = any(other.to_target and other.joints & values.keys() for other in move.others)
-    if under_way and _same(move.state.target, values):
-        # A command that is sent over and over must not start its move over and over.
-        raise MoveError(Ending.BUSY, "the arms are already on their way there")
-    joints = _free_joints(move, set(values))
-    remarks = yield from travel(move, values, joints)
-    yield from move.settle(joints)
-    return "; ".join(remarks)
-
-
-def command_pose(move: Move, world_from_tool: Floats) -> Steps[str]:
-    """Command the nearest collision-free posture that puts the tool at a pose."""
-    state = move.state
-    near = _with_widest_hand(move, state.target)
-    scene = yield from _planning_scene(move, state.target)
-    posture = yield from move.compute(
-        partial(solve_clear, scene.world, world_from_tool, near, held=scene.held)
-    )
-    return (yield from command_joints(move, {i: posture[i] for i in state.model.arm_joints}))
 
 
 def grip(move: Move, gap: float) -> Steps[str]:
@@ -67,12 +49,23 @@ def grip(move: Move, gap: float) -> Steps[str]:
     return "; ".join(remarks)
 
 
-def _free_joints(move: Move, named: set[int]) -> list[int]:
+def free_joints(move: Move, named: set[int]) -> list[int]:
     """The joints of the arm and of the hand, but for a group that is unnamed and otherwise busy."""
     groups = (move.state.model.arm_joints, move.state.model.hand_joints)
     claimed = {index for group in groups if named.intersection(group) for index in group}
     busy = {index for other in move.others if not other.joints & claimed for index in other.joints}
     return [index for group in groups if not busy.intersection(group) for index in group]
+
+
+def movers(move: Move, goal: Floats, group: list[int], joints: Sequence[int]) -> list[ArmLink]:
+    """The arms that must move a group of joints to reach `goal`, if it is among `joints`."""
+    state = move.state
+    if not group or not set(group) <= set(joints):
+        return []
+    changed = not same(state.target, {index: goal[index] for index in group})
+    if changed or any(other.joints.intersection(group) for other in move.others):
+        return list(move.links)
+    return [link for link in move.links if link.shortfall(goal, state.settings, group)]
 
 
 def travel(move: Move, values: Mapping[int, float], joints: Sequence[int]) -> Steps[list[str]]:
@@ -84,26 +77,17 @@ def travel(move: Move, values: Mapping[int, float], joints: Sequence[int]) -> St
     goal = state.target.copy()
     goal[list(values)] = list(values.values())
 
-    def must_move(link: ArmLink, group: list[int]) -> bool:
-        if not group or not set(group) <= set(joints):
-            return False
-        return (
-            not _same(state.target, {index: goal[index] for index in group})
-            or any(other.joints.intersection(group) for other in move.others)
-            or bool(link.shortfall(goal, state.settings, group))
-        )
-
-    walkers = [link for link in move.links if must_move(link, model.arm_joints)]
-    grippers = [link for link in move.links if must_move(link, model.hand_joints)]
+    walkers = movers(move, goal, model.arm_joints, joints)
+    grippers = movers(move, goal, model.hand_joints, joints)
     goals: dict[ArmLink, list[Goal]] = {link: [] for link in move.links}
     if walkers:
         for link, points in (yield from _plan(move, walkers, goal)).items():
-            goals[link].append(_goal(state, model.arm_joints, points))
+            goals[link].append(goal_for(state, model.arm_joints, points))
     elif not move.links and values.keys() & model.arm_joints:
         yield from _find_routes(move, {"target": state.target}, goal)
     for link in grippers:
         point = _straight(state, grippers, goal, model.hand_joints)
-        goals[link].append(_goal(state, model.hand_joints, [point]))
+        goals[link].append(goal_for(state, model.hand_joints, [point]))
 
     taken = model.arm_joints * bool(walkers) + model.hand_joints * bool(grippers)
     move.send(goals, taken)
@@ -138,20 +122,30 @@ def _plan(move: Move, links: list[ArmLink], goal: Floats) -> Steps[dict[ArmLink,
 
 def _find_routes(move: Move, starts: dict[str, Floats], goal: Floats) -> Steps[dict[str, Route]]:
     state = move.state
-    posture, speed = _with_widest_hand(move, goal), state.settings.speed
-    scene = yield from _planning_scene(move, goal)
+    posture, speed = with_widest_hand(move, goal), state.settings.speed
+    if not state.settings.check_collisions:
+        line = partial(straight_routes, state.model, starts, posture, speed)
+        return (yield from move.compute(line))
+    scene = yield from planning_scene(move, goal)
     work = partial(find_routes, state.model, scene, starts, posture, speed, move.ended)
     return (yield from move.compute(work))
 
 
-def _planning_scene(move: Move, goal: Floats) -> Steps[Scene]:
-    state, hand = move.state, move.state.model.hand_joints
-    gripping = state.posture_in_scene.copy()
-    gripping[hand] = np.maximum(state.target, goal)[hand]
-    return (yield from move.compute(partial(with_load, state.model, state.scene, gripping)))
+def planning_scene(move: Move, goal: Floats) -> Steps[Scene]:
+    """The move's scene, with whatever the fingers grip on the way to `goal` taken as held."""
+    scene = move.scene or move.state.scene
+    work = partial(with_load, move.state.model, scene, gripping(move, goal))
+    return (yield from move.compute(work))
 
 
-def _with_widest_hand(move: Move, posture: Floats) -> Floats:
+def gripping(move: Move, goal: Floats) -> Floats:
+    """The present posture, with the fingers as tight as they will stay on the way to `goal`."""
+    state = move.state
+    posture = state.real.position if move.scene else state.posture_in_scene
+    return state.model.with_hand(posture, np.maximum(state.target, goal))
+
+
+def with_widest_hand(move: Move, posture: Floats) -> Floats:
     """The posture with the gripper as wide as it is, on any arm, or is about to be."""
     model = move.state.model
     widest = model.clamp(np.max([posture, *(link.position for link in move.links)], axis=0))
@@ -170,11 +164,13 @@ def _straight(
     return Waypoint(max(seconds / state.settings.speed, _SHORTEST), goal[joints].tolist())
 
 
-def _goal(state: MirrorState, joints: list[int], points: Sequence[Waypoint]) -> Goal:
+def goal_for(state: MirrorState, joints: list[int], points: Sequence[Waypoint]) -> Goal:
+    """A goal with the mirror's tolerances, and no time limit of its own."""
     tolerances = state.model.tolerances(state.settings)
     given = {state.model.names[index]: Tolerance(float(tolerances[index])) for index in joints}
     return Goal(list(given), points, goal_tolerance=given, goal_time_tolerance=_NO_HURRY)
 
 
-def _same(posture: Floats, values: Mapping[int, float]) -> bool:
+def same(posture: Floats, values: Mapping[int, float]) -> bool:
+    """Whether a posture has those values already."""
     return all(abs(posture[index] - value) <= _SAME for index, value in values.items())

@@ -1,36 +1,18 @@
 """Moves to a target: which arm answers, when it is there, and what is refused."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.geometry.pose import difference, from_position
-from cyton_grasp_planner.kinematics.forward import base_pose, link_pose
-from cyton_grasp_planner.model.body import Body
-from cyton_grasp_planner.model.shapes import Box, Shape
-from cyton_grasp_planner.model.world import PlacedBody
 from cyton_grasp_planner.motion.scene import ArmScene
+from cyton_hw_driver.following.goal import Goal, Waypoint
 from cyton_sim_bridge.mirror.link import Condition
 from cyton_sim_bridge.mirror.outcome import Ending
 from cyton_sim_bridge.mirror.settings import Settings
-from support.mirror_rig import ARM, GRIPPER, Rig, box_world
-
-
-def posture(**joints):
-    return np.array([joints.get(joint.name, joint.rest) for joint in ARM.joints])
-
-
-def tool(values):
-    world = box_world()
-    return link_pose(world.arm.robot, values, "tool", base_pose(world, "arm"))
-
-
-def with_block_at(position):
-    block = PlacedBody("block", Body("block", (Shape(Box((0.04,) * 3)),)), from_position(position))
-    return replace(box_world(), bodies=(*box_world().bodies, block))
+from support.mirror_rig import ARM, GRIPPER, Rig, box_world, posture, tool, with_block_at
 
 
 def test_the_target_starts_where_the_arm_is_and_nothing_moves():
@@ -81,19 +63,26 @@ def test_arms_that_start_apart_each_take_a_route_of_their_own():
     assert np.ptp(np.array(rig.real.trace)[:, 0]) < 1e-6
 
 
-def test_a_slow_joint_holds_up_success():
-    rig = Rig()
+@pytest.mark.parametrize("how", ["go_to_target", "command_joints", "follow"])
+def test_a_simulated_joint_at_half_speed_gives_no_success_until_it_is_within_tolerance(how):
+    rig, names, values = Rig(), ["shoulder_roll", "wrist_yaw"], [-0.7, 0.8]
     rig.sim.pace[0] = 0.5
-    move = rig.mirror.go_to_target(["shoulder_roll"], [-0.7])
+    if how == "follow":
+        move = rig.mirror.follow(Goal(names, [Waypoint(1.6, values)]))
+    else:
+        move = getattr(rig.mirror, how)(names, values)
     rig.run(2.4)
-    assert rig.real.position[0] == pytest.approx(-0.7) and move.result is None
+    assert rig.sim.position[0] > -0.6 and rig.real.position[0] == pytest.approx(-0.7)
+    while abs(rig.sim.position[0] + 0.7) > 0.02:
+        assert move.result is None and not rig.mirror.at_target
+        rig.run(0.01)
     assert rig.finish(move).ending is Ending.OK
-    assert 0 < move.final_error <= 0.02
+    assert move.final_error <= 0.02
 
 
 @pytest.mark.parametrize("timeout", [0.0, 2.0])
 def test_a_stuck_joint_times_out_by_name(timeout):
-    rig = Rig()
+    rig = Rig(divergence_limit=1.0)
     rig.sim.pace[6] = 0.0
     move = rig.mirror.go_to_target(["wrist_yaw"], [0.5], timeout=timeout)
     result = rig.finish(move, within=timeout + 0.1 if timeout else 10)
@@ -190,25 +179,6 @@ def test_commands_in_quick_succession_all_count():
     assert rig.real.position == pytest.approx(posture(wrist_yaw=0.3, wrist_roll=0.5, gripper=0.01))
 
 
-def test_a_stream_of_commands_is_followed_and_thinned():
-    rig = Rig()
-    for step in range(200):
-        rig.mirror.command_joints(["wrist_yaw"], [0.004 * step])
-        rig.run(0.01)
-        assert len(rig.mirror.moves) <= 3
-    assert rig.real.position[6] > 0.7 and len(rig.real.goals) <= 41
-    rig.run(0.5)
-    assert rig.real.position[6] == pytest.approx(0.796) and rig.mirror.at_target
-
-
-def test_a_repeated_command_does_not_restart_its_move():
-    rig = Rig()
-    for _ in range(20):
-        rig.mirror.command_joints(["wrist_yaw"], [1.0])
-        rig.run(0.1)
-    assert len(rig.real.goals) == 1 and rig.real.position[6] == pytest.approx(1.0)
-
-
 def test_stop_latches_and_resume_moves_nothing():
     rig = Rig()
     move = rig.mirror.go_to_target(["shoulder_roll"], [-1.0])
@@ -228,7 +198,7 @@ def test_stop_latches_and_resume_moves_nothing():
 def test_a_stop_during_planning_sends_nothing():
     rig = Rig()
     rig.planning_time = 0.5
-    rig.mirror.command_joints(["wrist_yaw"], [0.5])
+    rig.mirror.go_to_target(["wrist_yaw"], [0.5])
     rig.run(0.1)
     rig.mirror.stop()
     rig.mirror.resume()

@@ -54,7 +54,7 @@ def test_a_bad_trajectory_reaches_neither_arm(goal, code, words):
 
 
 def test_an_arm_that_fails_passes_on_its_code_and_reason():
-    rig = Rig()
+    rig = Rig(divergence_limit=1.0)
     rig.sim.pace[6] = 0.0
     result = rig.finish(rig.mirror.follow(WAVE))
     assert result.trajectory_code is Code.GOAL_TOLERANCE_VIOLATED

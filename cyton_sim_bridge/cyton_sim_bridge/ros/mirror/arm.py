@@ -13,7 +13,7 @@ from rclpy.task import Future
 from rclpy.time import Time
 from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
-from trajectory_msgs.msg import JointTrajectoryPoint
+from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from cyton_hw_driver.following.goal import Code, Goal, Outcome
 from cyton_hw_driver.ros.runtime import LATCHED
@@ -89,6 +89,7 @@ class RosArm:
         self._condition = Condition()
         self._reports = Inbox(node, JointState, f"{prefix}/joint_states", _REPORTS)
         node.create_subscription(ArmStatus, f"{prefix}/status", self._hear_status, LATCHED)
+        self._posts = node.create_publisher(JointTrajectory, f"{prefix}/joint_trajectory", 2)
         self._stop = node.create_client(Trigger, f"{prefix}/stop")
         self._action = _Action(node, f"{prefix}/follow_joint_trajectory")
 
@@ -106,6 +107,10 @@ class RosArm:
         """Send an action goal."""
         return RosErrand(self._action, _goal_to_message(goal, self._node.get_clock().now()))
 
+    def post(self, goal: Goal) -> None:
+        """Publish on `joint_trajectory`."""
+        self._posts.publish(_trajectory_to_message(goal))
+
     def stop(self) -> None:
         """Call the arm's `stop`, without waiting for a reply that may never come."""
         if self._stop.service_is_ready():
@@ -115,22 +120,27 @@ class RosArm:
         self._condition = Condition(status.enabled, status.measured, status.paused, status.fault)
 
 
-def _goal_to_message(goal: Goal, now: Time) -> FollowJointTrajectory.Goal:
-    message = FollowJointTrajectory.Goal(
-        goal_time_tolerance=Duration(seconds=goal.goal_time_tolerance).to_msg()
-    )
-    if goal.delay > 0:
-        message.trajectory.header.stamp = (now + Duration(seconds=goal.delay)).to_msg()
-    message.trajectory.joint_names = list(goal.joints)
-    message.trajectory.points = [
-        JointTrajectoryPoint(
+def _trajectory_to_message(goal: Goal) -> JointTrajectory:
+    points = []
+    for point in goal.points:
+        message = JointTrajectoryPoint(
             positions=point.positions,
             velocities=point.velocities,
             accelerations=point.accelerations,
-            time_from_start=Duration(nanoseconds=round(point.time * 1e9)).to_msg(),
         )
-        for point in goal.points
-    ]
+        time = message.time_from_start
+        time.sec, time.nanosec = divmod(round(point.time * 1e9), 10**9)
+        points.append(message)
+    return JointTrajectory(joint_names=list(goal.joints), points=points)
+
+
+def _goal_to_message(goal: Goal, now: Time) -> FollowJointTrajectory.Goal:
+    message = FollowJointTrajectory.Goal(
+        trajectory=_trajectory_to_message(goal),
+        goal_time_tolerance=Duration(seconds=goal.goal_time_tolerance).to_msg(),
+    )
+    if goal.delay > 0:
+        message.trajectory.header.stamp = (now + Duration(seconds=goal.delay)).to_msg()
     message.path_tolerance, message.goal_tolerance = (
         [JointTolerance(name=n, position=t.position, velocity=t.velocity) for n, t in given.items()]
         for given in (goal.path_tolerance, goal.goal_tolerance)

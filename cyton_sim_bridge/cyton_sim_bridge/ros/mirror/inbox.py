@@ -5,7 +5,7 @@ from typing import Any
 
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
-from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 
 class _Unattended(ReentrantCallbackGroup):
@@ -22,12 +22,21 @@ class Inbox:
     collected on a timer that runs anyway.
     """
 
-    def __init__(self, node: Node, kind: type, topic: str, depth: int) -> None:
+    def __init__(
+        self, node: Node, kind: type, topic: str, depth: int, *, latched: bool = False
+    ) -> None:
+        """Subscribe. With `latched` it hears only latching publishers, and what they have kept."""
         qos = QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
-        self._kind, self._depth = kind, depth
+        if latched:
+            qos = QoSProfile(depth=depth, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        self._node, self._kind, self._depth = node, kind, depth
         self._subscription = node.create_subscription(
             kind, topic, lambda _message: None, qos, callback_group=_Unattended()
         )
+
+    def close(self) -> None:
+        """Unsubscribe."""
+        self._node.destroy_subscription(self._subscription)
 
     def take(self) -> Iterator[Any]:
         """The messages that have come since the last call, oldest first."""

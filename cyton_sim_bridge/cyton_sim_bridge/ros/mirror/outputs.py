@@ -42,12 +42,8 @@ class Outputs:
         self._joint_states = node.create_publisher(JointState, "joint_states", 10)
         self._tf = node.create_publisher(TFMessage, "/tf", 100)
 
-        static = TFMessage(transforms=[_edge(edge.parent, edge.child) for edge in frames.static])
-        for transform, edge in zip(static.transforms, frames.static, strict=True):
-            pose = edge.parent_from_child
-            _fill(transform, pose[:3, 3].tolist(), to_quaternion(pose).tolist())
-            transform.header.stamp = node.get_clock().now().to_msg()
-        node.create_publisher(TFMessage, "/tf_static", LATCHED).publish(static)
+        self._tf_static = node.create_publisher(TFMessage, "/tf_static", LATCHED)
+        self._publish_static()
         description = String(data=write_urdf(model.robot)[0])
         node.create_publisher(String, "robot_description", LATCHED).publish(description)
 
@@ -59,6 +55,8 @@ class Outputs:
             self._publish_state(stamp)
         if self._ticks % _TICKS_PER_REPORT:
             return
+        if self._frames.static is not self._static:
+            self._publish_static()
         state = self._mirror.state
         if state.target is not self._sent_target or not self._ticks % _TICKS_PER_STILL_TARGET:
             self.publish_target()
@@ -78,6 +76,16 @@ class Outputs:
         self._target.position = array("d", self._sent_target.tobytes())
         self._targets.publish(self._target)
 
+    def _publish_static(self) -> None:
+        self._static = edges = self._frames.static
+        message = TFMessage(transforms=[_edge(edge.parent, edge.child) for edge in edges])
+        stamp = self._node.get_clock().now().to_msg()
+        for transform, edge in zip(message.transforms, edges, strict=True):
+            pose = edge.parent_from_child
+            _fill(transform, pose[:3, 3].tolist(), to_quaternion(pose).tolist())
+            transform.header.stamp = stamp
+        self._tf_static.publish(message)
+
     def _publish_state(self, stamp: Time) -> None:
         message, state = self._state, self._mirror.state
         message.header.stamp = stamp
@@ -91,8 +99,10 @@ class Outputs:
                 setattr(message, f"{field}_tool", self._tool_message(field, posture))
         message.real_online, message.sim_online = state.online(state.real), state.online(state.sim)
         message.real_measured = state.real.condition.measured
-        message.drive_real, message.drive_sim = state.settings.drive_real, state.settings.drive_sim
+        moved = [*state.driven, state.follower]
+        message.drive_real, message.drive_sim = state.real in moved, state.sim in moved
         message.at_target, message.stopped = self._mirror.at_target, state.stopped
+        message.stop_reason = state.stop_reason
         self._states.publish(message)
 
     def _tool_message(self, field: str, posture: Floats) -> Pose:

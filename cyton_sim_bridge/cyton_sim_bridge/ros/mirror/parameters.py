@@ -20,6 +20,8 @@ def declare_constant(node: Node, name: str, default: str, description: str) -> s
 def declare_settings(node: Node, changed: Callable[[Settings], None]) -> Settings:
     """Declare each of the `Settings` and return them. Later ones go to `changed`, once checked.
 
+    `changed` may refuse them by raising `InputError`.
+
     Raises:
         InputError: A starting value is not allowed.
     """
@@ -40,12 +42,11 @@ def declare_settings(node: Node, changed: Callable[[Settings], None]) -> Setting
         if unset := [p.name for p in parameters if p.name in values and p.value is None]:
             return SetParametersResult(successful=False, reason=f"{unset[0]} needs a value")
         try:
-            settings = replace(
-                settings, **{p.name: p.value for p in parameters if p.name in values}
-            )
+            wanted = replace(settings, **{p.name: p.value for p in parameters if p.name in values})
+            changed(wanted)
         except InputError as error:
             return SetParametersResult(successful=False, reason=str(error))
-        changed(settings)
+        settings = wanted
         return SetParametersResult(successful=True)
 
     node.add_on_set_parameters_callback(apply)

@@ -7,7 +7,7 @@ from typing import Any
 
 from builtin_interfaces.msg import Time
 from control_msgs.action import FollowJointTrajectory, GripperCommand
-from cyton_grasp_msgs.action import GoToTarget
+from cyton_grasp_msgs.action import GoToTarget, Perform
 from cyton_grasp_msgs.msg import Status
 from geometry_msgs.msg import PoseStamped
 from rclpy.action import ActionServer, CancelResponse
@@ -29,6 +29,7 @@ from cyton_sim_bridge.mirror.move import Move
 from cyton_sim_bridge.mirror.outcome import Ending, Result
 
 _FEEDBACK_PERIOD = 0.1  # s
+_LOG_PERIOD = 1.0  # s. A stream that is refused repeats one reason many times a second.
 _KEEP_RESULTS = 30  # s. Every kept result lengthens each message on an action's status topic.
 _ROUTINE = (Ending.OK, Ending.CANCELED, Ending.BUSY)  # Not worth a line in the log.
 
@@ -59,6 +60,7 @@ class Requests:
         self._commands: list[Move] = []
         self._goals: dict[Move, _Goal] = {}
         self._fed_back = 0.0
+        self._logged: tuple[Result | None, float] = None, 0.0
 
         self._statuses = node.create_publisher(Status, "command/status", 10)
         node.create_subscription(JointState, "command/joints", self._command_joints, 10)
@@ -79,11 +81,14 @@ class Requests:
                 (GoToTarget, "go_to_target", self._go_to_target),
                 (FollowJointTrajectory, "arm_controller/follow_joint_trajectory", self._follow),
                 (GripperCommand, "gripper_controller/gripper_cmd", self._grip),
+                (Perform, "perform", self._perform),
             )
         ]
 
     def tick(self) -> None:
         """Pass on cancellations, results and feedback; call it after each update."""
+        while self._mirror.notices:
+            self._announce(self._mirror.notices.popleft())
         for move in list(self._commands):
             if move.result:
                 self._commands.remove(move)
@@ -105,7 +110,9 @@ class Requests:
         self._log(result)
 
     def _log(self, result: Result) -> None:
-        if result.ending not in _ROUTINE:
+        repeated = result == self._logged[0] and self._state.now - self._logged[1] < _LOG_PERIOD
+        if result.ending not in _ROUTINE and not repeated:
+            self._logged = result, self._state.now
             self._node.get_logger().warning(f"{result.ending.name}: {result.message}")
 
     def _age(self, stamp: Time) -> float:
@@ -169,6 +176,13 @@ class Requests:
         )
         self._log(result)
         return GoToTarget.Result(status=_status(result), max_error=move.final_error)
+
+    async def _perform(self, handle: ServerGoalHandle) -> Perform.Result:
+        self._refresh()
+        move, state = self._mirror.perform(), self._state
+        result = await self._run(handle, move, lambda: Perform.Feedback(max_error=state.max_error))
+        self._log(result)
+        return Perform.Result(status=_status(result))
 
     async def _follow(self, handle: ServerGoalHandle) -> FollowJointTrajectory.Result:
         try:
