@@ -3,6 +3,8 @@
 <launch>
   <node pkg="cyton_sim_bridge" exec="mirror" name="mirror" namespace="$(var namespace)"
         output="screen" on_exit="shutdown">
+    <param name="arm" value="$(var arm)" type="str"/>
+    <param name="calibration" value="$(var calibration)" type="str"/>
     <param name="world" value="$(var world)" type="str"/>
     <param name="drive_real" value="$(var drive_real)" type="bool"/>
     <param name="drive_sim" value="$(var drive_sim)" type="bool"/>
@@ -14,6 +16,8 @@
         output="screen" on_exit="shutdown">
     <param name="frame_prefix" value="$(var frame_prefix)" type="str"/>
   </node>
+  <node if="$(var teleop)" pkg="cyton_sim_bridge" exec="teleop" name="teleop"
+        namespace="$(var namespace)" output="screen" on_exit="shutdown"/>
   <node if="$(var rviz)" pkg="rviz2" exec="rviz2" name="rviz" namespace="$(var namespace)"
         args="-d $(dirname)/cyton.rviz -f $(var frame_prefix)world"/>
 </launch>

@@ -5,6 +5,7 @@ the simulator keeps the body 5 cm up for 2 s. RViz shows it, where RViz is insta
 
 Examples:
   cyton-grasp demo
+  cyton-grasp demo --arm cyton_gamma_300
   cyton-grasp demo --headless --pick d12 --seed 3 --json
 """
 
@@ -28,7 +29,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
     parser.add_argument("--headless", action="store_true", help="open no window")
     parser.add_argument(
-        "--world", metavar="W", default="box_world", help="a world file, or a shipped world's name"
+        "--arm",
+        default="cyton_alpha",
+        help="cyton_alpha (default), cyton_gamma_300 or cyton_gamma_1500",
+    )
+    parser.add_argument(
+        "--world", metavar="W", default="", help="a file or a shipped world; default: the arm's"
     )
     parser.add_argument(
         "--pick", metavar="BODY", help=f"default: {_FAVOURITE}, or else the first loose body"
@@ -41,20 +47,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Run the demo. Exit with 1 unless the body was picked and both arms ended at the target."""
-    from cyton_grasp_planner.formats.load import load_world
     from cyton_grasp_planner.motion.placement import random_placement
+    from cyton_sim_bridge.arm_worlds import load_world_for
     from cyton_sim_bridge.demo.session import compile_kernels, running_demo, try_pick
 
     if args.seed is not None and args.seed not in _SEEDS:
         raise InputError(f"--seed is {args.seed}, but must be from 0 to {_SEEDS[-1]}")
-    world = load_world(args.world, visuals=False)
+    world = load_world_for(args.world, args.arm, visuals=False)
     name = _body_to_pick(world, args.pick).name
     compile_kernels()
     if args.seed is not None:
         world = world.with_body_at(name, random_placement(world, name, args.seed))
 
     progress("Starting the driver, simulator, mirror and planner")
-    with running_demo(args.world, rviz=not args.headless and _can_show_rviz()) as client:
+    rviz = not args.headless and _can_show_rviz()
+    with running_demo(args.world, arm=args.arm, rviz=rviz) as client:
         progress(f"Picking {name}")
         trial = try_pick(client, world.body(name), args.seed or 0, lambda s: progress(f"  {s}"))
 

@@ -26,12 +26,14 @@ def compile_kernels() -> None:
 
 
 @contextlib.contextmanager
-def running_demo(world: str, *, rviz: bool = False) -> Iterator[DemoClient]:
+def running_demo(
+    world: str, *, arm: str = "cyton_alpha", rviz: bool = False
+) -> Iterator[DemoClient]:
     """Run `demo.launch.xml` on loopback, and yield a client once the arms are ready.
 
     The nodes get a ROS domain of their own, unless `ROS_DOMAIN_ID` names one.
     """
-    nodes = read_launch(locate.launch_file("demo"), {"world": world, "rviz": str(rviz)})
+    nodes = read_launch(locate.launch_file("demo"), {"world": world, "arm": arm, "rviz": str(rviz)})
     chosen_domain = os.environ.get("ROS_DOMAIN_ID")
     with local_graph(chosen_domain), DemoClient() as client:
         # The demo's goals would reach that arm too, and it may be a physical one.
@@ -42,6 +44,7 @@ def running_demo(world: str, *, rviz: bool = False) -> Iterator[DemoClient]:
             )
         with Launch(nodes) as launch:
             client.check = launch.check
+            client.pids = {node.name: pid for node, pid in zip(nodes, launch.pids, strict=True)}
             client.wait_until_ready()
             yield client
 

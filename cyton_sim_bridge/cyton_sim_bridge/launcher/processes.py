@@ -70,7 +70,13 @@ class Launch:
         for process in processes:
             process.terminate()
         start = time.monotonic()
+        hurried = False
         while any(process.poll() is None for process in processes):
+            if self._signals > 1 and not hurried:  # A driver that is parking stops at once.
+                hurried = True
+                for process in processes:
+                    process.send_signal(signal.SIGINT)
+                start = time.monotonic()
             if time.monotonic() - start > (_HURRIED_GRACE if self._signals > 1 else _GRACE):
                 break
             time.sleep(_POLL_PERIOD)
@@ -80,6 +86,11 @@ class Launch:
             process.wait()
         for each, handler in self._handlers.items():
             signal.signal(each, handler)
+
+    @property
+    def pids(self) -> list[int]:
+        """The process of each node, in the file's order."""
+        return [process.pid for _, process in self._running]
 
     def check(self) -> None:
         """Raise if the launch should end.

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections.abc import Callable, Iterator
 
 from cyton_grasp_msgs.msg import BodyPoses, ContactForce, ContactForces, Status
 from cyton_grasp_msgs.srv import SetBodyPose
@@ -19,6 +20,7 @@ from cyton_grasp_planner.physics.engine import Physics
 from cyton_grasp_planner.ros.geometry import pose_from_message, pose_to_message
 from cyton_hw_driver.ros.arm_server import ArmServer
 from cyton_hw_driver.ros.runtime import run_node
+from cyton_sim_bridge.arm_worlds import choose_world
 from cyton_sim_bridge.simulation.simulator import PERIOD, Simulator
 
 _TICKS_PER_SCENE = 3
@@ -31,7 +33,8 @@ class SimulatorNode(Node):
     def __init__(self) -> None:
         """Load the world; raises `InputError` if it cannot be simulated."""
         super().__init__("simulator")
-        name = self._setting("world", "box_world", "A world's name or path")
+        name = self._setting("world", "", "A world's name or path; empty for the arm's own")
+        name = choose_world(name, self._setting("arm", "", "Whose shipped world is the default"))
         self._frame = self._setting("frame_prefix", "", "Put before each frame's name") + "world"
         world = load_world(name, visuals=False)
         with located(name):
@@ -53,6 +56,10 @@ class SimulatorNode(Node):
             before_tick=self._tick,
         )
         self.get_logger().info(f"Simulating {name}")
+
+    def wind_down(self, _hurried: Callable[[], bool]) -> Iterator[None]:
+        """Give every goal its result before the node exits."""
+        return self._server.close("the simulator is shutting down")
 
     def _setting(self, name: str, default: str, description: str) -> str:
         descriptor = ParameterDescriptor(description=description, read_only=True)

@@ -1,0 +1,189 @@
+"""Drive the arm from a script that knows nothing of ROS."""
+
+import contextlib
+import math
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from cyton_grasp_msgs.action import GoToTarget, Pick, Place
+from cyton_grasp_msgs.msg import MirrorState
+from cyton_grasp_msgs.srv import SolveIk
+from geometry_msgs.msg import PoseStamped
+from numpy.typing import ArrayLike
+from sensor_msgs.msg import JointState
+from std_srvs.srv import Trigger
+
+from cyton_grasp_planner.errors import InputError
+from cyton_grasp_planner.geometry.arrays import Floats
+from cyton_grasp_planner.geometry.pose import from_quaternion, from_rotation, from_rpy
+from cyton_grasp_planner.ros.geometry import pose_from_message, pose_to_message
+from cyton_sim_bridge.launcher.network import local_graph
+from cyton_sim_bridge.ros.connection import ArmError, Connection, raise_unless_ok
+
+__all__ = ["Arm", "ArmError", "State"]
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    """The arm at one moment. Joint values are by name, in rad, and in m for `gripper`.
+
+    Attributes:
+        joints: Of the arm named by `source`.
+        world_from_tool: (4, 4), of the same arm.
+        source: "real" or "sim": an online arm, driven before idle. With none, "target".
+        measured: False if `joints` is only what was commanded, as on the Alpha's servos.
+        target: Where the arms were told to be.
+        at_target: Each driven arm is there, within tolerance.
+        stopped: `stop` holds, until `resume`.
+    """
+
+    joints: dict[str, float]
+    world_from_tool: Floats
+    source: str
+    measured: bool
+    target: dict[str, float]
+    at_target: bool
+    stopped: bool
+
+
+class Arm:
+    """A client of a running launch, as a context manager. Each call returns when it is done.
+
+    A request that fails raises `ArmError` with the node's message. Ctrl-C or a timeout cancels the
+    motion under way. `stop` and `state` may be used from a second thread during a motion.
+
+    Args:
+        namespace: The launch's.
+        timeout: [s] For each request, including its motion.
+        network: Use your own ROS network settings, instead of this machine alone.
+    """
+
+    def __init__(self, namespace: str = "", *, timeout: float = 60.0, network: bool = False):
+        if not 0 < timeout < math.inf:
+            raise InputError(f"timeout is {timeout}, not a number of seconds above 0")
+        domain = os.environ.get("ROS_DOMAIN_ID") or "0"
+        with contextlib.nullcontext() if network else local_graph(domain):
+            self._ros = ros = Connection("client", timeout, namespace)
+        ros.follow(MirrorState, "mirror/state")
+        self._go = ros.action(GoToTarget, "go_to_target")
+        self._pick, self._place = ros.action(Pick, "pick"), ros.action(Place, "place")
+        self._solve_ik = ros.service(SolveIk, "solve_ik")
+        self._triggers = {name: ros.service(Trigger, name) for name in ("stop", "resume")}
+
+    def __enter__(self) -> Self:
+        """Wait until the mirror has heard from each arm that it drives."""
+
+        def online() -> bool:
+            now = self._ros.latest("mirror/state")
+            return bool(now.real_online >= now.drive_real and now.sim_online >= now.drive_sim)
+
+        try:
+            self._ros.wait(online, "the driven arms to report; a real one must first be enabled")
+        except BaseException:
+            self.close()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Disconnect. The arm stays where it is."""
+        self._ros.close()
+
+    @property
+    def state(self) -> State:
+        """The arm as it is now."""
+        now = self._mirror_state()
+        arms = [
+            (now.real_online, now.drive_real, "real", now.real, now.real_tool, now.real_measured),
+            (now.sim_online, now.drive_sim, "sim", now.simulated, now.simulated_tool, True),
+        ]
+        online = [arm for arm in arms if arm[0]]
+        online = online or [(True, False, "target", now.target, now.target_tool, False)]
+        _, _, source, joints, tool, measured = max(online, key=lambda arm: arm[1])
+        return State(
+            joints=dict(zip(now.name, joints, strict=True)),
+            world_from_tool=pose_from_message(tool, "tool"),
+            source=source,
+            measured=measured,
+            target=dict(zip(now.name, now.target, strict=True)),
+            at_target=now.at_target,
+            stopped=now.stopped,
+        )
+
+    def move_joints(
+        self, joints: Mapping[str, float] | Sequence[float] | Floats | None = None, **named: float
+    ) -> None:
+        """Move joints [rad, or m for `gripper`] along a collision-free path. The rest stay.
+
+        Give them by name, or all in the order of `state.joints`, with or without the gripper.
+        """
+        if joints is not None and not isinstance(joints, Mapping):
+            names = list(self._ros.latest("mirror/state").name)
+            if len(joints) != len(names):
+                names = [name for name in names if name != "gripper"]
+            if len(joints) != len(names):
+                raise InputError(f"{len(joints)} values do not fit the joints {', '.join(names)}")
+            joints = dict(zip(names, joints, strict=True))
+        values = {**(joints or {}), **named}
+        target = JointState(name=list(values), position=[float(v) for v in values.values()])
+        self._ros.run(self._go, GoToTarget.Goal(target=target))
+
+    def move_to(
+        self,
+        position: ArrayLike,
+        *,
+        rpy: ArrayLike | None = None,
+        quaternion_xyzw: ArrayLike | None = None,
+    ) -> None:
+        """Put the tool at a position [m] in the world, by a collision-free path in joint space.
+
+        It keeps its orientation unless `rpy` [rad] or `quaternion_xyzw` gives one.
+        """
+        if rpy is not None and quaternion_xyzw is not None:
+            raise InputError("give rpy or quaternion_xyzw, not both")
+        now = self._mirror_state()
+        if rpy is not None:
+            pose = from_rpy(position, rpy)
+        elif quaternion_xyzw is not None:
+            pose = from_quaternion(position, quaternion_xyzw)
+        else:
+            pose = from_rotation(position, pose_from_message(now.target_tool, "tool")[:3, :3])
+        stamped = PoseStamped(pose=pose_to_message(pose))
+        stamped.header.frame_id = now.header.frame_id
+        reply = self._solve_ik(pose=stamped, avoid_collisions=True)
+        raise_unless_ok(reply.status)
+        self._ros.run(self._go, GoToTarget.Goal(target=reply.joints))
+
+    def home(self) -> None:
+        """Go to the rest posture, leaving the gripper alone."""
+        self._ros.run(self._go, GoToTarget.Goal(home=True))
+
+    def pick(self, body: str, *, lift: float = 0.08, seed: int = 0) -> None:
+        """Plan a grasp on a body in the scene, take it, and lift it by `lift` [m]."""
+        if not 0 <= seed < 2**32:
+            raise InputError(f"seed is {seed}, but must be from 0 to {2**32 - 1}")
+        self._ros.run(self._pick, Pick.Goal(body=body, lift=float(lift), seed=seed))
+
+    def place(self, *, home: bool = False) -> None:
+        """Put the held body back where it was picked, and withdraw."""
+        self._ros.run(self._place, Place.Goal(go_home=home))
+
+    def stop(self) -> None:
+        """Halt both arms. Every move then fails until `resume`."""
+        self._trigger("stop")
+
+    def resume(self) -> None:
+        """Allow moves again. This moves nothing."""
+        self._trigger("resume")
+
+    def _trigger(self, name: str) -> None:
+        if not (reply := self._triggers[name]()).success:
+            raise ArmError(reply.message)
+
+    def _mirror_state(self) -> MirrorState:
+        self._ros.next("mirror/state")  # This one may have waited since the last call.
+        return self._ros.next("mirror/state")
