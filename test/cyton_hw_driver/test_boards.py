@@ -2,9 +2,9 @@ import math
 
 import pytest
 
+from cyton_hw_driver.boards import load_calibration
 from cyton_hw_driver.config.arm import DEFAULT_ARM_FILE
 from cyton_hw_driver.errors import ConfigError, LimitError
-from cyton_hw_driver.boards import load_calibration
 from cyton_hw_driver.hardware.servo import Servo
 
 SERVOS = load_calibration().servos

@@ -61,7 +61,7 @@ class Jogger:
                 still_at, still_since = reached, now
             if now > deadline:
                 raise PortError(f"{servo.joint.name} does not come to rest")
-        return still_at if self._backend.MEASURED else servo.count(setpoint[index])
+        return reached if self._backend.MEASURED else servo.count(setpoint[index])
 
     def _poll(self) -> ArmState:
         while True:

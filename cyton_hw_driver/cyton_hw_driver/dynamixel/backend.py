@@ -64,7 +64,7 @@ class DynamixelBackend(SerialBackend):
         self._link = Link(self._port, self._clock)
         self._moved = self._asked = -math.inf
         self._halted = self._fresh = False
-        motors = []
+        motors: list[Motor] = []
         for servo in self._servos:
             settings = yield from self._read_settings(servo, first=not motors)
             motors.append(Motor(servo, settings))
@@ -148,6 +148,7 @@ class DynamixelBackend(SerialBackend):
                 missing.pop(number).note_state(*reply)
             if len(replies) < len(ids):
                 self._fresh = False
+                self._governor.note_pause()
                 if watch.waited() > self._timeout:
                     raise PortError(
                         f"no reply from {next(iter(missing.values())).label} on {self._port}. "

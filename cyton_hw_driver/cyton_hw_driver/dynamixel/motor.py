@@ -20,6 +20,8 @@ _WARM = 10  # °C below a servo's limit at which to warn.
 _STALL_ERROR = 10  # Goal tolerances from its goal, ...
 _STALL_TIME = 0.3  # ... and seconds without moving, that make a stall.
 _STILL = 2  # Ticks of jitter in a shaft that stands still.
+_CATCH_UP = 0.02  # s in which to reach each goal: a little longer than the next takes to come.
+_SLOWEST = 0.1  # Of the speed limit.
 _STOPPING = 0.02  # s for which a shaft runs on between a reading and a new goal.
 
 
@@ -116,8 +118,10 @@ class Motor:
         self.aim(round(min(max(self.goal, self.position - slack), self.position + slack)))
 
     def move_packet(self) -> bytes:
-        """Return the goal and the speed limit, for `GOAL_ADDRESS`."""
-        return struct.pack("<2H", self.goal, self._speed)
+        """Return the goal, and a speed within the limit that makes a stream of goals smooth."""
+        needed = abs(self.goal - self.position) / _CATCH_UP / self._speed_unit
+        speed = min(math.ceil(max(needed, _SLOWEST * self._speed)), self._speed)
+        return struct.pack("<2H", self.goal, speed)
 
     def start_packet(self) -> bytes:
         """Return those and the torque limit, which also ends a shutdown."""

@@ -61,6 +61,10 @@ class Governor:
         self.setpoint[index] = self.command[index] = inside
         self._velocity[index] = self._feed[index] = self._travel[index] = 0.0
 
+    def note_pause(self) -> None:
+        """Learn that the servos have run out of commands, and so must set off from rest."""
+        self._velocity[:] = 0.0
+
     def step(self, now: float, longest_gap: float) -> None:
         """Advance the command. After more than `longest_gap` [s], the servos have stopped."""
         span = now - self._stepped

@@ -70,7 +70,8 @@ class ArmServer:
         self.follower = Follower(arm, backend)
         self.stopped = False
         self._closed = ""
-        self._retries = 0
+        self._retries = self._unanswered = 0
+        self._answered = -math.inf
         self._before_enable = before_enable
         self._node = node
         self._backend = backend
@@ -106,9 +107,8 @@ class ArmServer:
     def close(self, reason: str) -> Iterator[None]:
         """End every goal and refuse new ones. Spin the node at each yield, to send the results."""
         self._closed = reason
-        deadline = time.monotonic() + _FAREWELL * bool(self._goals)
         self.follower.stop(reason)
-        while self._goals or time.monotonic() < deadline:
+        while self._unanswered or time.monotonic() < self._answered + _FAREWELL:
             yield
 
     def _hurry(self) -> None:
@@ -200,7 +200,10 @@ class ArmServer:
         else:
             ended = Future(executor=self._node.executor)
             self._goals[motion] = (handle, ended)
+            self._unanswered += 1
             outcome = await ended
+            self._unanswered -= 1
+        self._answered = time.monotonic()
         if outcome.code is Code.SUCCESSFUL:
             handle.succeed()
         elif handle.is_cancel_requested:

@@ -33,7 +33,7 @@ class Channel:
         self.due = math.inf
         self.stopped = False
         self._exact = True  # Whether the board was given `sent`, and not stopped short of it.
-        self._band = (self.sent, self.sent)  # What the next report can truly say.
+        self._band = _counts_between(count or self.sent // PULSE_STEP, self.sent)
 
     @property
     def gap(self) -> int:
@@ -47,7 +47,10 @@ class Channel:
     def note_move(self, pulse: int) -> None:
         """Record a move."""
         self.sent, self.due, self._exact = pulse, math.inf, True
-        self._band = (min(self._band[0], pulse), max(self._band[1], pulse))
+        self._band = (
+            _counts_between(self._band[0], pulse)[0],
+            _counts_between(self._band[1], pulse)[1],
+        )
 
     def note_report(self, count: int, asked: float, *, after_stop: bool) -> None:
         """Take the board's answer to a query sent at time `asked`, after any STOP or not.
@@ -61,14 +64,14 @@ class Channel:
         low, high = self._band
         self.reported = self._estimate(count)
         late = asked >= self.due and self.gap > 0 and not self.stopped
-        if late or not low - 2 * PULSE_STEP < count * PULSE_STEP < high + 2 * PULSE_STEP:
+        if late or not low <= count <= high:
             raise PortError(
                 f"the board reports {count * PULSE_STEP} µs for {place} after being sent "
                 f"{self.sent} µs: {_NOISE}"
             )
         if after_stop:
             self.sent, self.stopped, self._exact = self.reported, False, False
-        self._band = (min(self.reported, self.sent), max(self.reported, self.sent))
+        self._band = _counts_between(count, self.sent)
 
     def _estimate(self, count: int) -> int:
         # Whether the board rounds down or to the nearest step is not documented.
@@ -78,3 +81,8 @@ class Channel:
         low, high = self.servo.limits
         within = min(max(middle, low), high)
         return within if within // PULSE_STEP == count else middle
+
+
+def _counts_between(count: int, pulse: int) -> tuple[int, int]:
+    """Return the lowest and highest report that a ramp from `count` to `pulse` can give."""
+    return min(count, pulse // PULSE_STEP), max(count, (pulse + PULSE_STEP // 2) // PULSE_STEP)

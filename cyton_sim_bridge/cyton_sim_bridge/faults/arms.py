@@ -1,6 +1,7 @@
 """Emulated arms that can be made to fail, and that keep the evidence."""
 
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -11,11 +12,13 @@ from cyton_hw_driver.dynamixel.emulator.bus import Bus
 from cyton_hw_driver.dynamixel.emulator.server import servos_at_rest
 from cyton_hw_driver.dynamixel.emulator.servo import RETURN_LEVEL
 from cyton_hw_driver.emulation.terminal import Line
+from cyton_hw_driver.hardware.governor import LEAD
 from cyton_hw_driver.hardware.servo import Calibration
 from cyton_hw_driver.ssc32.emulator.board import Board
 from cyton_hw_driver.ssc32.emulator.wire import Wire
 
 _ROUNDING = 1e-4  # Of a limit: what is lost to an arm file's digits.
+_LATELY = 5  # Ticks, which span two of the SSC-32's frames.
 _STRIDE = 3  # Commands between the samples of an acceleration, which rounding would swamp.
 
 
@@ -79,10 +82,14 @@ class EmulatedArm(ABC):
                 yield f"{joint.name} was sent past a limit"
             if (speeds > scale * joint.max_speed * (1 + _ROUNDING)).any():
                 yield f"{joint.name} was sent at {speeds.max() / scale:.3g} {joint.unit}/s"
-            for start, end in goals:
+            for number, (start, end) in enumerate(goals):
                 during = (times >= start) & (times < end)
-                spans = np.diff(times[during][::_STRIDE])
-                means = np.abs(np.diff(counts[during][::_STRIDE])) / spans
+                when, where = times[during][::_STRIDE], counts[during][::_STRIDE]
+                if number == 0:  # It sets off from rest, at the last command before it.
+                    when = np.append(start - np.array([2, 1]) * LEAD, when)
+                    where = np.append([counts[times < start][-1]] * 2, where)
+                spans = np.diff(when)
+                means = np.abs(np.diff(where)) / spans
                 allowed = scale * joint.max_acceleration * (spans[1:] + spans[:-1]) / 2
                 if (np.diff(means) > allowed + 1 / spans[1:] + 1 / spans[:-1]).any():
                     yield f"{joint.name} gathered speed too quickly"
@@ -95,6 +102,7 @@ class Ssc32Arm(EmulatedArm):
         super().__init__(calibration)
         self._board, self._witness = Board(calibration.baud), Board(calibration.baud)
         self.line, self.witness = Wire(self._board), Wire(self._witness)
+        self._proper: deque[list[int]] = deque(maxlen=_LATELY)
         self._channels = [servo.address for servo in calibration.servos]
 
     def counts(self, now: float) -> Array:
@@ -102,9 +110,14 @@ class Ssc32Arm(EmulatedArm):
         return np.array([self._board.outputs.pulse(c, now) for c in self._channels], dtype=float)
 
     def deviation(self, now: float) -> float:
-        """Return how far any pulse is from where an undamaged line would have it [µs]."""
-        proper = [self._witness.outputs.pulse(channel, now) for channel in self._channels]
-        return float(np.abs(self.counts(now) - proper).max())
+        """Return how far any pulse is from where an undamaged line would lately have had it [µs].
+
+        Call it at each tick. A lost move that the next one replaces only makes the arm late.
+        """
+        self._proper.append([self._witness.outputs.pulse(c, now) for c in self._channels])
+        counts = self.counts(now)
+        low, high = np.min(self._proper, axis=0), np.max(self._proper, axis=0)
+        return float(np.abs(counts - np.clip(counts, low, high)).max())
 
     def commands(self) -> list[Command]:
         """Return the ramps. A jump is infinitely fast, unless it starts a servo at rest."""

@@ -46,7 +46,7 @@ class _Lab:
         self.start()
 
     def plug(self) -> None:
-        self._terminal = Terminal(_Witnessed(self.arm))  # type: ignore[arg-type]
+        self._terminal = Terminal(_Witnessed(self.arm))
         self._port.symlink_to(self._terminal.path)
 
     def unplug(self) -> None:

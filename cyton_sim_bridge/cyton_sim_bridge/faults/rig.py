@@ -126,9 +126,11 @@ class Rig:
         return self.mode is Mode.ENABLED
 
     def _take(self) -> bytes:
-        with contextlib.suppress(BlockingIOError):
-            return os.read(self._ends[0], 4096) if self._ends else b""
-        return b""
+        data = b""
+        with contextlib.suppress(BlockingIOError):  # Only a read that finds nothing is complete.
+            while self._ends:
+                data += os.read(self._ends[0], 4096)
+        return data
 
     def _start_driver(self) -> None:
         calibration = self.arm.calibration

@@ -55,6 +55,8 @@ class _Trial:
         self._follow(seconds)
         while rig.time < min(self._strikes, self._ends) + _AFTERMATH:
             self._step()
+        while rig.mode is Mode.ENABLED and self._wrong_since < rig.time < self._ends + _LATENESS:
+            self._step()
         verdict.latched = rig.mode is Mode.FAULT
         self._mend()
         if verdict.latched or self._killed:
@@ -102,7 +104,8 @@ class _Trial:
             self._strike()
         rig.step()
         if isinstance(rig.arm, Ssc32Arm) and self._kind in ("lost", "garbled", "reset"):
-            wrong = rig.mode is Mode.ENABLED and rig.arm.deviation(rig.time) > _WRONG_PULSE
+            wrong = rig.arm.deviation(rig.time) > _WRONG_PULSE
+            wrong = wrong and rig.mode is Mode.ENABLED and not self._verdict.latched
             self._wrong_since = min(self._wrong_since, rig.time - TICK) if wrong else math.inf
             unnoticed = rig.time + TICK - self._wrong_since
             self._verdict.unnoticed = max(self._verdict.unnoticed, unnoticed)
@@ -123,7 +126,7 @@ class _Trial:
         elif kind == "reset":
             rig.arm.reset(rig.time)
             self._ends += rng.choice([0.0, rng.uniform(0, 0.2)])  # It is deaf while it boots.
-            rig.to_arm.damage = lambda data: data * (rig.time >= self._ends)
+            rig.to_arm.damage = lambda data: data if rig.time >= self._ends else b""
         elif isinstance(rig.arm, DynamixelArm):
             servo = rig.arm.servos[self._victim]
             servo.advance(rig.time)
@@ -155,6 +158,7 @@ class _Trial:
 
     def _check_stillness(self) -> None:
         rig = self._rig
+        rig.step()  # The commands that hold the arm are still on the wire.
         before, sent = rig.arm.positions(rig.time), len(rig.arm.commands())
         for _ in range(round(_LATCHED / TICK)):
             rig.step()

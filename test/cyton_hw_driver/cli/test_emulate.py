@@ -24,3 +24,11 @@ def test_it_serves_one_client_after_another_on_the_path_that_it_prints(command):
             assert port.read(2) == bytes([150, 0])
         emulator.popen.send_signal(signal.SIGINT)
         assert emulator.stop(signal.SIGINT) == 0
+
+
+def test_it_emulates_a_gammas_servos():
+    with Process(CYTON_GRASP, "emulate", "dynamixel") as emulator:
+        emulator.wait_for_output("\n")
+        with serial.Serial(emulator.output.splitlines()[0], 1_000_000, timeout=TIMEOUT) as port:
+            port.write(bytes.fromhex("FF FF 01 04 02 2B 01 CC"))
+            assert port.read(7) == bytes.fromhex("FF FF 01 03 00 20 DB")

@@ -97,6 +97,8 @@ def test_enabling_a_port_with_no_board_explains_and_the_node_lives_on():
     [
         ({"port": "{tmp}/ttyUSB9"}, "ttyUSB9': it does not exist"),
         ({"calibration": "{tmp}/lost.yaml"}, "lost.yaml: cannot be read"),
+        ({"arm": "cyton_gamma"}, "Did you mean 'cyton_gamma_300'"),
+        ({"arm": "cyton_gamma_300", "calibration": str(DEFAULT_ARM_FILE)}, "arm:=cyton_alpha"),
         ({"port": 3}, "'port'"),
         ({"rate": "fast"}, "rate is 'fast'"),
     ],

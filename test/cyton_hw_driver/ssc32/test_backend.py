@@ -10,12 +10,12 @@ import numpy as np
 import pytest
 import serial
 
+from cyton_hw_driver.boards import load_calibration
 from cyton_hw_driver.errors import LimitError, PortError
 from cyton_hw_driver.following.backend import Mode
 from cyton_hw_driver.following.follower import Follower
 from cyton_hw_driver.following.goal import Code, Goal, Waypoint
 from cyton_hw_driver.ssc32.backend import Ssc32Backend
-from cyton_hw_driver.boards import load_calibration
 from cyton_hw_driver.ssc32.emulator.board import Board
 from cyton_hw_driver.ssc32.emulator.wire import Wire
 
