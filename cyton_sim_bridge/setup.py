@@ -24,13 +24,22 @@ setup(
         "console_scripts": [
             f"mirror = {NAME}.ros.mirror_node:main",
             f"simulator = {NAME}.ros.simulator_node:main",
+            f"teleop = {NAME}.ros.teleop_node:main",
         ],
-        "cyton_grasp.commands": [f"demo = {NAME}.cli.demo", f"launch = {NAME}.cli.launch"],
+        "cyton_grasp.commands": [
+            f"call = {NAME}.cli.call",
+            f"demo = {NAME}.cli.demo",
+            f"echo = {NAME}.cli.echo",
+            f"launch = {NAME}.cli.launch",
+            f"teleop = {NAME}.cli.teleop",
+        ],
         "cyton_grasp.benchmarks": [
             f"faults = {NAME}.bench.faults",
             f"latency = {NAME}.bench.latency",
             f"picks = {NAME}.bench.picks",
+            f"service = {NAME}.bench.service",
             f"simulation = {NAME}.bench.simulation",
+            f"soak = {NAME}.bench.soak",
         ],
     },
 )

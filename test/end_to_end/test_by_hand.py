@@ -94,7 +94,7 @@ def test_failures_carry_the_nodes_message(arm):
     for request, text, code in (
         (lambda: arm.move_joints(wrist=0.1), "wrist_roll", "INVALID_REQUEST"),
         (lambda: arm.move_joints({"wrist_roll": 90}), "degrees", "INVALID_REQUEST"),
-        (lambda: arm.move_to((2, 0, 1), rpy=(0, 0, 0)), "reach", "NO_SOLUTION"),
+        (lambda: arm.move_to((2, 0, 1), rpy=(0, 0, 0)), "No posture", "NO_SOLUTION"),
         (lambda: arm.pick("d7"), "unknown body 'd7'", "INVALID_REQUEST"),
     ):
         with pytest.raises(ArmError, match=text) as caught:

@@ -38,7 +38,8 @@ class TeleopNode(Node):
             descriptor = ParameterDescriptor(read_only=True)
             values[setting.name] = self.declare_parameter(setting.name, default, descriptor).value
         self._link = PilotLink(self, Settings(**values), self.get_logger().warning)
-        self._clutch = Inbox(self, Bool, "teleop/clutch", 10)
+        # Reliable, unlike the streams: a release is sent once, and must not be lost.
+        self.create_subscription(Bool, "teleop/clutch", self._clutch, 10)
         self._inputs: dict[str, tuple[Inbox, Callable[[Pilot, Any, float], None]]] = {
             "joy": (Inbox(self, Joy, "joy", 1), self._joy),
             "joints": (Inbox(self, JointState, "teleop/joints", 1), self._joints),
@@ -52,9 +53,6 @@ class TeleopNode(Node):
     def _tick(self) -> None:
         pilot, now = self._link.pilot, time.monotonic()
         since, self._ticked = self._ticked, now  # Messages may have waited since then.
-        if pilot:
-            for message in self._clutch.take():
-                pilot.clutch(message.data)
         for source, (inbox, read) in self._inputs.items():
             for message in inbox.take():
                 if pilot is None:
@@ -75,6 +73,10 @@ class TeleopNode(Node):
             age = (self.get_clock().now().nanoseconds - stamped) / 1e9
             if not -_CLOCK_SLACK <= age <= timeout:
                 raise InputError(f"its stamp is {age:.3g} s old; zero means now")
+
+    def _clutch(self, message: Bool) -> None:
+        if self._link.pilot:
+            self._link.pilot.clutch(message.data)
 
     def _joy(self, pilot: Pilot, message: Joy, now: float) -> None:
         jog = from_gamepad(message.axes, message.buttons, pilot.model, pilot.settings)
