@@ -96,6 +96,7 @@ class ArmLink:
         self.step: Step | None = None
         self.listener: Callable[[Goal, Errand | None], None] = lambda _goal, _errand: None
         self._excused = -math.inf
+        self._judged: tuple[object, Settings, str] | None = None
         self._indices = {name: index for index, name in enumerate(model.names)}
         self._unheard = set(self._indices.values())
 
@@ -168,6 +169,12 @@ class ArmLink:
 
     def shortfall(self, target: Floats, settings: Settings, joints: Sequence[int]) -> str:
         """What is out of tolerance among those joints, or else at the tool; "" if nothing is."""
+        asked = self.position.tobytes(), target.tobytes(), tuple(joints), tuple(self.stalls.items())
+        if self._judged is None or self._judged[0] != asked or self._judged[1] is not settings:
+            self._judged = asked, settings, self._judge(target, settings, joints)
+        return self._judged[2]
+
+    def _judge(self, target: Floats, settings: Settings, joints: Sequence[int]) -> str:
         model = self._model
         tolerances = model.tolerances(settings)
         excess = (self.errors(target, tolerances) / tolerances)[list(joints)]

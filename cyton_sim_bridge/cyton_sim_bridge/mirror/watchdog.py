@@ -72,7 +72,7 @@ class Watchdog:
         """Whether either arm has made headway since `marks`. Both are (2 arms, joints)."""
         limit, moved = self._state.settings.divergence_limit, both - marks
         to_other = both[::-1] - both
-        gaining = (moved * np.sign(to_other) > _PROGRESS).any(axis=0)
+        gaining = (moved * np.sign(to_other)).max(axis=0) > _PROGRESS
         if gaining[np.abs(to_other[0]) > limit].all():
             return True
         off_path = np.abs(np.array(self._trail)[:, ::-1] - both).max(axis=2).min(axis=0)

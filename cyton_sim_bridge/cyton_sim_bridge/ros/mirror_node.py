@@ -1,5 +1,6 @@
 """The `mirror` node: one target for the real and the simulated arm, and the scene around them."""
 
+import gc
 import sys
 import time
 from collections.abc import Callable
@@ -10,11 +11,11 @@ from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
 from cyton_grasp_planner.errors import InputError
-from cyton_grasp_planner.formats.load import load_world
+from cyton_grasp_planner.motion.planner import warm_up
 from cyton_hw_driver.ros.runtime import run_node
+from cyton_sim_bridge.arm_worlds import load_world_for
 from cyton_sim_bridge.mirror.frames import Frames
 from cyton_sim_bridge.mirror.mirror import Mirror
-from cyton_sim_bridge.mirror.outcome import Ending, Result
 from cyton_sim_bridge.mirror.settings import Settings
 from cyton_sim_bridge.ros.mirror.arm import RosArm
 from cyton_sim_bridge.ros.mirror.outputs import Outputs
@@ -23,6 +24,7 @@ from cyton_sim_bridge.ros.mirror.requests import Requests
 from cyton_sim_bridge.ros.mirror.scene import SceneServer
 
 _PERIOD = 0.01  # s
+_THREAD_SLICE = 5e-4  # s for which planning may keep the interpreter from a command or a stop.
 
 
 class MirrorNode(Node):
@@ -31,10 +33,12 @@ class MirrorNode(Node):
     def __init__(self) -> None:
         """Load the world; raises `InputError` if it has no arm, or a parameter is wrong."""
         super().__init__("mirror")
-        name = declare_constant(self, "world", "box_world", "A world's name or path.")
+        name = declare_constant(self, "world", "", "A world's name or path; empty for the arm's.")
+        arm = declare_constant(self, "arm", "", "The driver's; a world with another is refused.")
+        calibration = declare_constant(self, "calibration", "", "The driver's arm file, if any.")
         prefix = declare_constant(self, "frame_prefix", "", "Put before each frame's name.")
         settings = declare_settings(self, self._use_settings)
-        world = load_world(name)
+        world = load_world_for(name, arm, calibration)
         frames = Frames(world, prefix)
 
         self._worker = ThreadPoolExecutor(max_workers=1)
@@ -43,6 +47,7 @@ class MirrorNode(Node):
         self._mirror = Mirror(world, self._arms, self._compute, settings)
         self._outputs = Outputs(self, self._mirror, frames)
         self._scene = SceneServer(self, self._mirror.state, frames)
+        self._scene.sources.configure(settings)
         self._requests = Requests(
             self,
             self._mirror,
@@ -51,16 +56,18 @@ class MirrorNode(Node):
             before_reply=self._outputs.publish_target,
         )
         self.create_timer(_PERIOD, self._tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
-        self.get_logger().info(f"Mirroring {name}")
+        # A full collection would walk all of Numba's objects, and stall the node for 0.1 s.
+        self._worker.submit(warm_up).add_done_callback(lambda _future: gc.freeze())
+        self.get_logger().info(f"Mirroring {world.arm.robot.name}")
 
     def destroy_node(self) -> None:
         """Halt the moves under way, since nothing will watch over them."""
-        for move in list(self._mirror.moves):
-            self._mirror.end(move, Result(Ending.UNAVAILABLE, "the mirror is shutting down"))
+        self._mirror.close()
         self._worker.shutdown(cancel_futures=True)
         super().destroy_node()
 
     def _use_settings(self, settings: Settings) -> None:
+        self._scene.sources.configure(settings)
         self._mirror.state.settings = settings
 
     def _compute(self, work: Callable[[], Any]) -> Future[Any]:
@@ -83,6 +90,7 @@ class MirrorNode(Node):
 
 def main() -> None:
     """Run the node until it is told to stop."""
+    sys.setswitchinterval(_THREAD_SLICE)
     sys.exit(run_node(MirrorNode, input_errors=(InputError,)))
 
 

@@ -96,6 +96,15 @@ def test_a_pick_and_place_passes_whether_or_not_the_scene_is_told_of_the_grip(pi
         carry_out(rig, plan_place(box_world(), pick, rig.state.target, home=True))
 
 
+def test_a_rehearsed_pick_and_place_is_performed(pick):
+    rig = Rig(rehearse=True)
+    carry_out(rig, pick.steps)
+    carry_out(rig, plan_place(box_world(), pick, rig.state.target))
+    rig.run(0.1)
+    assert rig.finish(rig.mirror.perform()).ending is Ending.OK
+    assert [goal.points for goal in rig.real.goals] == [goal.points for goal in rig.sim.goals]
+
+
 def test_one_path_may_approach_close_lift_and_put_back(pick):
     model, route = Rig().state.model, pick.route
     lift = route.lift.copy()

@@ -14,10 +14,11 @@ from action_msgs.msg import GoalStatus
 from builtin_interfaces.msg import Duration, Time
 from control_msgs.action import FollowJointTrajectory, GripperCommand
 from control_msgs.msg import GripperCommand as Gap
-from cyton_grasp_msgs.action import GoToTarget
-from cyton_grasp_msgs.msg import Body, MirrorState, Scene, Shape, Status
-from cyton_grasp_msgs.srv import EditScene, SetBodyPose
-from geometry_msgs.msg import Point, Pose, PoseStamped, Quaternion
+from cyton_grasp_msgs.action import GoToTarget, Perform
+from cyton_grasp_msgs.msg import Body, BodyPoses, MirrorState, Scene, Shape, Status
+from cyton_grasp_msgs.srv import EditScene, SetBodyPose, TeachBody
+from geometry_msgs.msg import Point, Pose, PoseStamped, Quaternion, TransformStamped
+from nav_msgs.msg import Odometry
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
 from sensor_msgs.msg import JointState
@@ -64,8 +65,9 @@ def both():
 
 @pytest.fixture
 def ros(both):
+    usual = {"leader": "none", "rehearse": False, "track": ""}
+    assert configure(both.ros, drive_real=True, drive_sim=True, **usual).successful
     both.ros.call(Trigger, "resume")
-    assert configure(both.ros, drive_real=True, drive_sim=True).successful
     assert both.ros.run_action(GoToTarget, "go_to_target", home=True).status == Status()
     return both.ros
 
@@ -249,6 +251,80 @@ def test_the_scene_follows_the_simulator_and_edits_and_is_otherwise_quiet(ros):
     poses = body(scenes[-1], "new").pose, state(ros).target_tool
     assert difference(*(pose_from_message(pose, "pose") for pose in poses))[0] < 0.01
     ros.call(EditScene, "edit_scene", remove=["new"])
+
+
+def test_a_stream_of_commands_moves_both_arms(ros):
+    for step in range(1, 31):
+        ros.publish("command/joints", joints(wrist_yaw=0.005 * step))
+        ros.spin(0.02)
+    now = state(ros, lambda s: s.at_target and s.target[YAW] == 0.15)
+    assert (now.real[YAW], now.simulated[YAW]) == pytest.approx((0.15, 0.15), abs=0.02)
+
+
+def test_the_simulator_follows_the_real_arm_and_arms_that_part_are_stopped(ros):
+    configure(ros, leader="real")
+    ros.run_action(FollowJointTrajectory, "real/follow_joint_trajectory", trajectory=sweep(0.2, 1))
+    state(ros, lambda s: s.at_target and abs(s.simulated[YAW] - 0.2) < 0.02)
+
+    configure(ros, leader="none")
+    ros.send_goal(FollowJointTrajectory, "real/follow_joint_trajectory", trajectory=sweep(-1.1, 4))
+    assert "diverged: wrist_yaw" in state(ros, lambda s: s.stopped).stop_reason
+    assert "diverged" in go(ros).message
+
+
+def test_a_rehearsed_motion_is_performed(ros):
+    assert ros.run_action(Perform, "perform").status.code == Status.INVALID_REQUEST
+    configure(ros, rehearse=True)
+    assert go(ros, wrist_yaw=0.3) == Status()
+    assert state(ros).real[YAW] == pytest.approx(0, abs=0.02)
+    assert ros.run_action(Perform, "perform").status == Status()
+    assert state(ros).real[YAW] == pytest.approx(0.3, abs=0.02)
+
+
+def test_a_tracked_body_moves_in_the_scene_and_in_the_simulator(ros):
+    def there(poses):
+        return poses.poses[poses.names.index("d8")].position.x == pytest.approx(0.7, abs=2e-3)
+
+    assert configure(ros, track="d8=pose:seen").successful
+    seen = PoseStamped(pose=Pose(position=Point(x=0.7, y=0.1, z=0.4075)))
+    ros.publish("seen", seen)
+    ros.receive(BodyPoses, "sim/scene", there)
+
+
+def test_with_hardware_alone_bodies_are_taught_and_tracked_and_so_is_the_base():
+    with running("real", drive_sim=False, scene_source="file", silence_timeout=10.0) as rig:
+        ros = rig.ros
+        scenes = ros.record(Scene, "scene", latched=True)
+
+        def place(name):
+            found = [each for each in (*scenes[-1].bodies, *scenes[-1].robots) if each.name == name]
+            return pose_from_message(found[0].pose, name)[:3, 3]
+
+        tool = pose_from_message(state(ros).real_tool, "tool")[:3, 3]
+        assert ros.call(TeachBody, "teach_body", body="d7").status.code == Status.INVALID_REQUEST
+        assert ros.call(TeachBody, "teach_body", body="d6", keep_height=True).status == Status()
+        ros.wait_until(lambda: scenes and place("d6") == pytest.approx([*tool[:2], 0.408]))
+
+        for bad in ("d7=tf:x", "arm=tf:x", "d4=pose:not a topic", "d4=pose:scene", "d4"):
+            assert "track" in configure(ros, track=bad).reason
+        assert configure(ros, track="d4=tf:tag, base=odometry:odom").successful
+        camera = TransformStamped(header=Header(frame_id="a_world"), child_frame_id="camera")
+        tag = TransformStamped(header=Header(frame_id="camera"), child_frame_id="tag")
+        camera.transform.translation.z, tag.transform.translation.x = 0.405, 0.6
+        ros.publish("/tf_static", TFMessage(transforms=[camera]), latched=True)
+        odometry = Odometry(header=Header(frame_id="odom"))
+        odometry.pose.pose.position.x = 5.0
+
+        def backs_away():
+            odometry.pose.pose.position.x -= 0.002
+            ros.publish("/tf", TFMessage(transforms=[tag]))
+            ros.publish("odom", odometry)
+            ros.spin(0.05)
+            return place("base")[0] < -0.01 and place("d4") == pytest.approx([0.6, 0, 0.405])
+
+        ros.wait_until(backs_away)
+        assert place("base")[0] > -1
+        state(ros, lambda s: s.real_tool.position.x < tool[0] - 0.01)
 
 
 def test_a_die_that_is_gripped_stalls_the_gripper_and_rises_with_the_arm(ros):

@@ -18,7 +18,7 @@ from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 from cyton_hw_driver.following.goal import Code, Goal, Outcome
 from cyton_hw_driver.ros.runtime import LATCHED
 from cyton_sim_bridge.mirror.link import ArmLink, Condition
-from cyton_sim_bridge.ros.mirror.inbox import Inbox
+from cyton_sim_bridge.ros.mirror.inbox import Awaited, Inbox
 
 _PROTOCOL = FollowJointTrajectory.Impl
 _REPORTS = 8  # Kept between two reads. An outside simulator may send one joint a message.
@@ -32,9 +32,15 @@ class _Action:
     """
 
     def __init__(self, node: Node, name: str) -> None:
-        self.send = node.create_client(_PROTOCOL.SendGoalService, f"{name}/_action/send_goal")
-        self.result = node.create_client(_PROTOCOL.GetResultService, f"{name}/_action/get_result")
-        self.cancel = node.create_client(CancelGoal, f"{name}/_action/cancel_goal")
+        self.group = group = Awaited()
+        self.send, self.result, self.cancel = (
+            node.create_client(kind, f"{name}/_action/{service}", callback_group=group)
+            for kind, service in (
+                (_PROTOCOL.SendGoalService, "send_goal"),
+                (_PROTOCOL.GetResultService, "get_result"),
+                (CancelGoal, "cancel_goal"),
+            )
+        )
 
     def ready(self) -> bool:
         return all(client.service_is_ready() for client in (self.send, self.result, self.cancel))
@@ -53,13 +59,13 @@ class RosErrand:
         self._info.goal_id.uuid = list(uuid.uuid4().bytes)
         self._taken = self._cancelled = False
         request = _PROTOCOL.SendGoalService.Request(goal_id=self._info.goal_id, goal=goal)
-        action.send.call_async(request).add_done_callback(self._answered)
+        action.group.call(action.send, request).add_done_callback(self._answered)
 
     def cancel(self) -> None:
         """Cancel the goal now, or as soon as the arm has taken it."""
         self._cancelled = True
         if self._taken and self.outcome is None:
-            self._action.cancel.call_async(CancelGoal.Request(goal_info=self._info))
+            self._action.group.call(self._action.cancel, CancelGoal.Request(goal_info=self._info))
 
     def _answered(self, future: Future) -> None:
         self._taken = future.result().accepted
@@ -69,7 +75,7 @@ class RosErrand:
             self.cancel()
         else:
             request = _PROTOCOL.GetResultService.Request(goal_id=self._info.goal_id)
-            self._action.result.call_async(request).add_done_callback(self._ended)
+            self._action.group.call(self._action.result, request).add_done_callback(self._ended)
 
     def _ended(self, future: Future) -> None:
         reply = future.result()

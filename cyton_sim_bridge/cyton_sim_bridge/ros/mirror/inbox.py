@@ -1,11 +1,13 @@
-"""A subscription that is read on demand."""
+"""Subscriptions and clients that cost the executor nothing while they are idle."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.client import Client
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.task import Future
 
 
 class _Unattended(ReentrantCallbackGroup):
@@ -13,6 +15,25 @@ class _Unattended(ReentrantCallbackGroup):
 
     def can_execute(self, entity: object) -> bool:
         return False
+
+
+class Awaited(ReentrantCallbackGroup):
+    """For clients: the executor waits on them only while a reply is due, which makes it cheaper."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._due: dict[Any, int] = {}
+
+    def call(self, client: Client, request: Any) -> Future:
+        """Call a member's service."""
+        self._due[client] = self._due.get(client, 0) + 1
+        future = client.call_async(request)
+        future.add_done_callback(lambda _: self._due.update({client: self._due[client] - 1}))
+        return future
+
+    def can_execute(self, entity: object) -> bool:
+        """Whether that client expects a reply."""
+        return bool(self._due.get(entity))
 
 
 class Inbox:

@@ -13,7 +13,6 @@ from tf2_msgs.msg import TFMessage
 from cyton_grasp_planner.formats.urdf_writer import write_urdf
 from cyton_grasp_planner.geometry.arrays import Floats
 from cyton_grasp_planner.geometry.pose import to_quaternion
-from cyton_grasp_planner.ros.geometry import pose_to_message
 from cyton_hw_driver.ros.runtime import LATCHED
 from cyton_sim_bridge.mirror.frames import Frames
 from cyton_sim_bridge.mirror.mirror import Mirror
@@ -29,7 +28,7 @@ class Outputs:
         self._node, self._mirror, self._frames = node, mirror, frames
         self._model = model = mirror.state.model
         self._ticks = 0
-        self._tools: dict[str, tuple[Floats, Pose]] = {}
+        self._shown: dict[str, object] = {}
         self._sent_target: Floats | None = None
         self._placed = b""
 
@@ -94,9 +93,12 @@ class Outputs:
             ("target", state.target, True),
             ("simulated", state.sim.position, state.sim.known),
         ):
-            setattr(message, field, array("d", posture.tobytes()))
-            if known:
-                setattr(message, f"{field}_tool", self._tool_message(field, posture))
+            content = posture.tobytes(), self._model.world_from_base.tobytes(), known
+            if self._shown.get(field) != content:
+                self._shown[field] = content
+                setattr(message, field, array("d", content[0]))
+                if known:
+                    _fill_pose(getattr(message, f"{field}_tool"), self._model.tool_pose(posture))
         message.real_online, message.sim_online = state.online(state.real), state.online(state.sim)
         message.real_measured = state.real.condition.measured
         moved = [*state.driven, state.follower]
@@ -104,12 +106,6 @@ class Outputs:
         message.at_target, message.stopped = self._mirror.at_target, state.stopped
         message.stop_reason = state.stop_reason
         self._states.publish(message)
-
-    def _tool_message(self, field: str, posture: Floats) -> Pose:
-        pose = self._model.tool_pose(posture)
-        if field not in self._tools or self._tools[field][0] is not pose:
-            self._tools[field] = pose, pose_to_message(pose)
-        return self._tools[field][1]
 
     def _publish_transforms(self, posture: Floats, stamp: Time) -> None:
         transforms = self._transforms.transforms
@@ -126,6 +122,12 @@ class Outputs:
 
 def _edge(parent: str, child: str) -> TransformStamped:
     return TransformStamped(header=Header(frame_id=parent), child_frame_id=child)
+
+
+def _fill_pose(message: Pose, pose: Floats) -> None:
+    place, turn = message.position, message.orientation
+    place.x, place.y, place.z = pose[:3, 3].tolist()
+    turn.x, turn.y, turn.z, turn.w = to_quaternion(pose).tolist()
 
 
 def _fill(message: TransformStamped, position: list[float], quaternion: list[float]) -> None:
