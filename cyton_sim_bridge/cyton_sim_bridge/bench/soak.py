@@ -1,7 +1,7 @@
 """Pick and place for 30 minutes through the four nodes, and look for growth in memory or latency.
 
-`CYTON_GRASP_BENCH_MINUTES` sets another length. The first fifth of the rounds is a warm-up, in
-which caches fill. "Early" is the second fifth, and "late" is the last.
+`CYTON_GRASP_BENCH_MINUTES` sets another length. The first fifth of the rounds, and at least one for
+each die, is a warm-up in which caches fill. "Early" is the next fifth, and "late" is the last.
 """
 
 import itertools
@@ -73,7 +73,8 @@ def summarize(rounds: Sequence[Round]) -> list[Figure]:
         Figure("failed", failed, "picks", higher_is_better=False, target=allowed),
     ]
     fifth = max(len(rounds) // 5, 1)
-    parts = rounds[fifth : 2 * fifth], rounds[2 * fifth :][-fifth:]
+    warm = rounds[max(fifth, len(_DICE)) :]
+    parts = warm[:fifth], warm[fifth:][-fifth:]
     if not all(any(each.latencies for each in part) for part in parts):
         return figures  # Too short to have an early and a late.
     for node in rounds[0].memory:

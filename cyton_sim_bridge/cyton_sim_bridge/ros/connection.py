@@ -15,6 +15,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import QoSProfile
 from rclpy.serialization import deserialize_message
 from rclpy.signals import SignalHandlerOptions
+from rclpy.validate_namespace import validate_namespace
 
 from cyton_grasp_planner.errors import InputError, NoSolutionError
 
@@ -52,17 +53,17 @@ class Connection:
     """
 
     def __init__(self, name: str, timeout: float, namespace: str = "") -> None:
+        try:
+            validate_namespace("/" + namespace.removeprefix("/"))
+        except InvalidNamespaceException:
+            raise InputError(f"{namespace!r} is not a ROS namespace, such as left_arm") from None
         self.timeout = timeout
         self.check: Callable[[], None] = lambda: None
         self._context = rclpy.Context()
         rclpy.init(args=[], context=self._context, signal_handler_options=SignalHandlerOptions.NO)
-        try:
-            self.node = rclpy.create_node(
-                f"{name}_{uuid.uuid4().hex[:8]}", namespace=namespace, context=self._context
-            )
-        except InvalidNamespaceException:
-            self._context.shutdown()
-            raise InputError(f"{namespace!r} is not a ROS namespace, such as left_arm") from None
+        self.node = rclpy.create_node(
+            f"{name}_{uuid.uuid4().hex[:8]}", namespace=namespace, context=self._context
+        )
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self.node)
         self._spinning = threading.Lock()
@@ -131,7 +132,7 @@ class Connection:
         """
         end, what = time.monotonic() + self.timeout, type(goal).__name__.removesuffix("_Goal")
         self.wait(action.server_is_ready, f"a {what} server in {self.node.get_namespace()}", end)
-        feedback = on_stage and (lambda message: on_stage(message.feedback.stage))
+        feedback = (lambda message: on_stage(message.feedback.stage)) if on_stage else None
         sent = action.send_goal_async(goal, feedback)
         try:
             self.wait(sent.done, f"the {what} server to take the goal", end)

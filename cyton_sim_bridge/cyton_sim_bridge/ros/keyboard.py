@@ -30,7 +30,7 @@ def drive_by_keys(terminal: int, namespace: str, settings: Settings, wait: float
         tool, shown = False, None
         while pilot := link.pilot:
             if shown != (shown := tool):
-                progress(f"{'Tool' if tool else 'Joints'}, + and -:  {key_help(tool, pilot.model)}")
+                progress(f"{'Tool' if tool else 'Joints'}, + and -:\n{key_help(tool, pilot.model)}")
             began = time.monotonic()
             ros.pause(PERIOD)
             keys = read_keys(terminal)

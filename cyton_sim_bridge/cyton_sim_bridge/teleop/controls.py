@@ -43,17 +43,17 @@ def from_gamepad(
 def from_key(key: str, tool: bool, model: ArmModel, settings: Settings) -> Jog:
     """Read a key, in tool mode or else in joint mode. One that means nothing stops the arm."""
     pairs = (*(_TOOL_KEYS if tool else _JOINT_KEYS), _GRIPPER_KEYS)
-    *shares, gripper = ((key == up) - (key == down) for up, down in pairs)
+    *shares, gripper = ((key == pair[0]) - (key == pair[1]) for pair in pairs)
     return _jog(shares, gripper, tool, model, settings)
 
 
 def key_help(tool: bool, model: ArmModel) -> str:
-    """The keys of one mode, as a line of text."""
+    """The keys of one mode, a line for each pair."""
     moves = ["x", "y", "z", "roll", "pitch", "yaw"]
     joints = [model.names[i] for i in model.arm_joints]
     pairs = zip(_TOOL_KEYS, moves, strict=True) if tool else zip(_JOINT_KEYS, joints, strict=False)
     listed = [*pairs, (_GRIPPER_KEYS, "gripper")]
-    return "  ".join(f"{keys[0]} {keys[1]}: {name}" for keys, name in listed)
+    return "\n".join(f"  {keys[0]} {keys[1]}  {name}" for keys, name in listed)
 
 
 def _jog(

@@ -77,9 +77,9 @@ def test_the_tool_follows_a_twist(frame):
 def test_the_tool_turns_about_its_own_origin():
     rig = Rig()
     start = rig.tool
-    rig.run(1.0, twist(0, 0, 0, 0, 0.2, 0))
-    assert_allclose(rig.tool[:3, :3], (from_rpy((0, 0, 0), (0, 0.2, 0)) @ start)[:3, :3], atol=0.03)
-    assert difference(rig.tool, start)[0] < 0.003
+    rig.run(1.0, twist(0, 0, 0, 0, -0.1, 0))
+    assert difference(rig.tool, from_rpy((0, 0, 0), (0, -0.1, 0)) @ start)[1] < 0.01
+    assert difference(rig.tool, start)[0] < 0.001
 
 
 @pytest.mark.parametrize("world", ["box_world", "gamma_1500_world"])
