@@ -23,6 +23,8 @@ _MOVE_GAP = 0.005  # s between goals, at least.
 _IDLE_GAP = 0.015  # s between readings while nothing moves.
 _BYTES_PER_SERVO = 40  # In a goal, a query and the reply.
 _HOST_JITTER = 0.1  # s by which a step may be late and still continue a motion.
+_PATIENCE = 0.025  # s before asking again. A USB adapter may hold a reply for 16 ms.
+_QUIET = 0.11  # s of silence after which servos forget a packet that was cut short.
 _TRIES = 3
 
 
@@ -89,18 +91,13 @@ class DynamixelBackend(SerialBackend):
 
     def _read_settings(self, servo: Servo, *, first: bool) -> Steps[bytes]:
         question = [servo.address], table.SETTINGS_ADDRESS, table.SETTINGS.size
-        watch = Stopwatch(self._clock)
-        # A packet cut short by a driver that died deafens the servos until the bus is quiet.
         for _ in range(_TRIES):
-            if replies := (yield from self._link.read(*question)):
+            if replies := (yield from self._link.read(*question, max(self._timeout, _QUIET))):
                 return replies[servo.address][1]
-            until = watch.waited() + max(self._timeout / _TRIES, self.TIMEOUT)
-            while watch.waited() < until:
-                yield
         name = f"{servo.joint.name} (servo {servo.address})"
         for baud in self.BAUD_RATES * _TRIES * first:
             self._port.try_baud(baud)
-            if baud != self._baud and (yield from self._link.read(*question)):
+            if baud != self._baud and (yield from self._link.read(*question, _QUIET)):
                 raise PortError(
                     f"{name} answers at {baud} baud, not {self._baud}. Set `board: baud` to {baud} "
                     "in the arm file"
@@ -142,7 +139,10 @@ class DynamixelBackend(SerialBackend):
         self._asked = self.now()
         while missing:
             ids = [number for number, motor in missing.items() if motor.is_mx] or [min(missing)]
-            question = self._link.read(ids, table.STATE_ADDRESS, table.STATE.size)
+            # Each try waits longer, or a line that is merely slow would never be heard out.
+            waited = watch.waited()
+            patience = max(min(waited, self._timeout - waited), _PATIENCE)
+            question = self._link.read(ids, table.STATE_ADDRESS, table.STATE.size, patience)
             replies = yield from watch.during(question)
             for number, reply in replies.items():
                 missing.pop(number).note_state(*reply)

@@ -12,7 +12,6 @@ Reply = tuple[int, bytes]
 
 _FRAMING = 6  # Bytes around a reply's data.
 _RETURN_DELAY = 508e-6  # s, the longest that a servo can be set to wait before it replies.
-_PATIENCE = 0.025  # s beyond the time on the wire. A USB adapter may hold a reply for 16 ms.
 
 
 class _SdkPort:
@@ -62,8 +61,13 @@ class Link:
             size = len(values) // len(data) - 1
             self._sdk.syncWriteTxOnly(self._sdk_port, address, size, values, len(values))
 
-    def read(self, ids: Sequence[int], address: int, count: int) -> Steps[dict[int, Reply]]:
-        """Read one servo, or several MX servos, and return the sound replies that come in time."""
+    def read(
+        self, ids: Sequence[int], address: int, count: int, patience: float
+    ) -> Steps[dict[int, Reply]]:
+        """Read one servo, or several MX servos, and return the sound replies.
+
+        They may be late by `patience` [s], beyond their own time on the wire.
+        """
         sdk_port = self._sdk_port
         self._port.read()
         sdk_port.received = b""
@@ -74,7 +78,7 @@ class Link:
             self._sdk.bulkReadTx(sdk_port, values, len(values))
         sdk_port.is_using = False
         busy = self._port.wire_time(sdk_port.written + len(ids) * (count + _FRAMING))
-        patience = busy + len(ids) * _RETURN_DELAY + _PATIENCE
+        patience += busy + len(ids) * _RETURN_DELAY
         sdk_port.written = 0
 
         watch = Stopwatch(self._clock)

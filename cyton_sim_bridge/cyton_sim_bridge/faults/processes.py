@@ -92,7 +92,7 @@ def run_process_trials(name: str, seeds: range) -> list[Verdict]:
 def _run(lab: _Lab, kind: str, rng: np.random.Generator, verdict: Verdict) -> None:
     arm, calibration = lab.arm, lab.arm.calibration
     if not lab.client.enable():
-        raise TimeoutError("it did not start")
+        raise TimeoutError(f"it did not start: {lab.client.wait_for_fault()}")
     seconds = rng.uniform(0.6, 1.0)
     goal = random_goal(calibration, lab.client.positions(), seconds, rng)
     result = lab.client.send(goal)
@@ -116,7 +116,7 @@ def _run(lab: _Lab, kind: str, rng: np.random.Generator, verdict: Verdict) -> No
         lab.plug()
     before = arm.positions(time.monotonic())
     if not lab.client.enable():
-        raise TimeoutError("it did not restart")
+        raise TimeoutError(f"it did not restart: {lab.client.wait_for_fault()}")
     start = lab.client.positions()
     tolerances = np.array([joint.goal_tolerance for joint in calibration.arm.joints])
     if (np.abs(start - before) > 5 * tolerances).any():

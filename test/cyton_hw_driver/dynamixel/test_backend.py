@@ -176,3 +176,11 @@ def test_an_ax_12_gripper_works_once_the_arm_file_says_so(tmp_path):
 def test_a_mistake_in_the_arm_file_is_named(tmp_path, old, new, words):
     with pytest.raises(ConfigError, match=words):
         edited(tmp_path, old, new)
+
+
+def test_a_reply_that_is_late_at_start_up_is_waited_for(idle):
+    idle.follower.set_enabled(True)
+    for _ in range(30):
+        idle.to_host.held_until = idle.time + 0.06
+        idle.run(0.07)
+    assert idle.mode is Mode.ENABLED
