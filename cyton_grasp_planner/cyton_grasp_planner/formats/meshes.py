@@ -54,18 +54,7 @@ def read_mesh(path: Path, units: str | None = None, max_size: float = np.inf) ->
     """
     if units is not None and units not in UNITS:
         raise UnknownNameError("unit", units, UNITS, str(path))
-    data = read_bytes(path, MAX_MESH_BYTES)
-    with located(path):
-        if (suffix := path.suffix.lower()) not in _PARSERS:
-            raise UnknownNameError("mesh format", suffix, _PARSERS)
-        if data.startswith(b"version https://git-lfs"):
-            raise InputError("it is a Git LFS pointer, not the mesh; run `git lfs pull`")
-        with np.errstate(all="ignore"):  # `Mesh.clean` names any vertex that is not finite.
-            vertices, faces = _PARSERS[suffix](data)
-        if (np.isfinite(vertices) & (np.abs(vertices) > _MAX_COORDINATE)).any():
-            raise InputError(f"it is damaged: a coordinate is past {_MAX_COORDINATE:g}")
-        scale = UNITS[units] if units else dae_unit(data) if suffix == ".dae" else None
-    mesh = Mesh.clean(vertices * (scale or 1.0), faces, str(path))
+    mesh, scale = parse_mesh(read_bytes(path, MAX_MESH_BYTES), str(path), units)
     size = np.ptp(mesh.bounds, axis=0).max()
     if scale is None and size < MIN_OBJECT_SIZE and np.isfinite(max_size):
         raise UnitsNeededError(
@@ -78,6 +67,24 @@ def read_mesh(path: Path, units: str | None = None, max_size: float = np.inf) ->
             "--units m, cm, mm or in (in a world file, `units:`)"
         )
     return Surface(mesh, path.resolve(), (scale or 1.0,) * 3)
+
+
+def parse_mesh(data: bytes, name: str, units: str | None = None) -> tuple[Mesh, float | None]:
+    """A mesh file's bytes as a mesh, and the metres for each unit if any are given or declared.
+
+    The name's suffix gives the format. No file is opened. See `read_mesh`.
+    """
+    with located(name):
+        if (suffix := Path(name).suffix.lower()) not in _PARSERS:
+            raise UnknownNameError("mesh format", suffix, _PARSERS)
+        if data.startswith(b"version https://git-lfs"):
+            raise InputError("it is a Git LFS pointer, not the mesh; run `git lfs pull`")
+        with np.errstate(all="ignore"):  # `Mesh.clean` names any vertex that is not finite.
+            vertices, faces = _PARSERS[suffix](data)
+        if (np.isfinite(vertices) & (np.abs(vertices) > _MAX_COORDINATE)).any():
+            raise InputError(f"it is damaged: a coordinate is past {_MAX_COORDINATE:g}")
+        scale = UNITS[units] if units else dae_unit(data) if suffix == ".dae" else None
+    return Mesh.clean(vertices * (scale or 1.0), faces, name), scale
 
 
 def declared_unit(path: Path) -> float:

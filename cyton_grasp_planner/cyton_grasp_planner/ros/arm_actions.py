@@ -54,7 +54,7 @@ class ArmActions:
     def __init__(self, node: Node, feed: SceneFeed, waiter: Waiter) -> None:
         self._node, self._feed, self._waiter = node, feed, waiter
         self._mirror = MirrorClient(node, waiter)
-        self._worker = Workers(node, threads=1, waiting=0)
+        self._worker = Workers(waiter, threads=1, waiting=0)
         self._servers: list[ActionServer] = []
         self._running: tuple[str, ServerGoalHandle, Job] | None = None
         self._closed = False
@@ -107,7 +107,7 @@ class ArmActions:
         server = ActionServer(
             self._node,
             kind,
-            name,
+            self._node.resolve_topic_name(name),  # Jazzy does not remap an action's name.
             execute,
             callback_group=ReentrantCallbackGroup(),
             cancel_callback=self._cancel,

@@ -6,11 +6,13 @@ begins with `field`, the caller's name for that part of the request.
 
 import math
 from array import array
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
 from cyton_grasp_msgs import msg
-from geometry_msgs.msg import Point, Pose, Quaternion
+from geometry_msgs.msg import Pose
+from shape_msgs.msg import Mesh as ShapeMesh
 from shape_msgs.msg import SolidPrimitive
 from std_msgs.msg import ColorRGBA
 
@@ -28,12 +30,21 @@ _PRIMITIVES = {
     SolidPrimitive.BOX: ("BOX", 3),
     SolidPrimitive.SPHERE: ("SPHERE", 1),
     SolidPrimitive.CYLINDER: ("CYLINDER", 2),
+    SolidPrimitive.CONE: ("CONE", 2),
 }
+_CONE_SIDES = 32
 _BODIES: ContentCache[Body] = ContentCache()
 
 
 def pose_to_message(pose: Floats) -> Pose:
     """The message for a 4x4 pose."""
+    message = Pose()
+    write_pose(pose, message)
+    return message
+
+
+def write_pose(pose: Floats, message: Pose) -> None:
+    """Put a 4x4 pose into a message."""
     (xx, xy, xz, x), (yx, yy, yz, y), (zx, zy, zz, z) = pose[:3].tolist()
     # Each row is a multiple of the quaternion, and the longest is the most exact. Nodes convert
     # hundreds of poses a second, and SciPy takes many times longer over a single one.
@@ -44,8 +55,9 @@ def pose_to_message(pose: Floats) -> Pose:
         (zy - yz, xz - zx, yx - xy, 1 + xx + yy + zz),
     )
     length, row = max((math.hypot(*row), row) for row in rows)
-    i, j, k, w = (part / math.copysign(length, row[3]) for part in row)
-    return Pose(position=Point(x=x, y=y, z=z), orientation=Quaternion(x=i, y=j, z=k, w=w))
+    p, q = message.position, message.orientation
+    p.x, p.y, p.z = x, y, z
+    q.x, q.y, q.z, q.w = (part / math.copysign(length, row[3]) for part in row)
 
 
 def pose_from_message(message: Pose, field: str) -> Floats:
@@ -67,6 +79,15 @@ def mesh_to_message(mesh: Mesh) -> msg.Mesh:
     return msg.Mesh(
         vertices=array("d", mesh.vertices.tobytes()),
         faces=array("I", mesh.faces.astype(np.uint32).tobytes()),
+    )
+
+
+def flatten_mesh(message: ShapeMesh) -> msg.Mesh:
+    """Our message for a `shape_msgs/Mesh`."""
+    corners = np.array([triangle.vertex_indices for triangle in message.triangles], np.uint32)
+    return msg.Mesh(
+        vertices=array("d", [value for p in message.vertices for value in (p.x, p.y, p.z)]),
+        faces=array("I", corners.tobytes()),
     )
 
 
@@ -96,11 +117,7 @@ def shape_to_message(shape: Shape) -> msg.Shape:
 
 def shape_from_message(message: msg.Shape, field: str) -> Shape:
     """A shape. One whose colour was left out is grey."""
-    color = _color(message)
-    if not all(0 <= part <= 1 for part in color):
-        raise InputError(f"{field}.color is {list(color)}; each part must be from 0 to 1")
-    owner_from_shape = pose_from_message(message.pose, f"{field}.pose")
-    return Shape(_geometry(message, field), owner_from_shape, color if any(color) else GREY)
+    return _shape(message, f"{field}.")
 
 
 def body_to_message(placed: PlacedBody) -> msg.Body:
@@ -121,22 +138,33 @@ def body_from_message(message: msg.Body, field: str) -> PlacedBody:
     """A body at the message's pose. Equal content gives the same `Body` object again."""
     pose = pose_from_message(message.pose, f"{field}.pose")
     facts = [message.name, message.mass, message.material, list(message.center_of_mass)]
-    arrays = []
-    for shape in message.shapes:
-        primitive = (shape.primitive.type, list(shape.primitive.dimensions))
-        facts.append((primitive, _pose_numbers(shape.pose), _color(shape)))
-        arrays += [shape.mesh.vertices, shape.mesh.faces]
-    body = _BODIES.get(facts, arrays, lambda: _body(message, field))
+    described, arrays = _content(message.shapes)
+    body = _BODIES.get((facts, described), arrays, lambda: _body(message, field))
     return PlacedBody(message.name, body, pose, message.fixed)
 
 
-def body_from_mesh_message(message: msg.Mesh, field: str) -> Body:
-    """A body that is one mesh. Equal content gives the same `Body` object again."""
+def body_from_shapes(shapes: Sequence[msg.Shape], prefixes: Sequence[str]) -> Body:
+    """A body of these shapes. Equal content gives the same `Body` object again.
+
+    An error puts a shape's prefix before the name of its field.
+    """
     return _BODIES.get(
-        None,
-        [message.vertices, message.faces],
-        lambda: Body.from_mesh(mesh_from_message(message, field)),
+        *_content(shapes), lambda: Body("the object", tuple(map(_shape, shapes, prefixes)))
     )
+
+
+def _content(shapes: Sequence[msg.Shape]) -> tuple[list[object], list[object]]:
+    """The small and the bulky parts of some shapes."""
+    facts: list[object] = [
+        (
+            each.primitive.type,
+            list(each.primitive.dimensions),
+            _pose_numbers(each.pose),
+            _color(each),
+        )
+        for each in shapes
+    ]
+    return facts, [part for shape in shapes for part in (shape.mesh.vertices, shape.mesh.faces)]
 
 
 def _pose_numbers(message: Pose) -> tuple[tuple[float, ...], tuple[float, ...]]:
@@ -157,21 +185,39 @@ def _shape_messages(body: Body) -> tuple[msg.Shape, ...]:
     return tuple(shape_to_message(shape) for shape in body.shapes)
 
 
-def _geometry(message: msg.Shape, field: str) -> Geometry:
+def _shape(message: msg.Shape, prefix: str) -> Shape:
+    color = _color(message)
+    if not all(0 <= part <= 1 for part in color):
+        raise InputError(f"{prefix}color is {list(color)}; each part must be from 0 to 1")
+    owner_from_shape = pose_from_message(message.pose, f"{prefix}pose")
+    return Shape(_geometry(message, prefix), owner_from_shape, color if any(color) else GREY)
+
+
+def _geometry(message: msg.Shape, prefix: str) -> Geometry:
     kind, sizes = message.primitive.type, list(message.primitive.dimensions)
     if kind == 0:
-        return Surface(mesh_from_message(message.mesh, f"{field}.mesh"))
+        return Surface(mesh_from_message(message.mesh, f"{prefix}mesh"))
     if kind not in _PRIMITIVES:
         known = ", ".join(f"{name} ({number})" for number, (name, _) in _PRIMITIVES.items())
-        raise InputError(f"{field}.primitive.type is {kind}; it must be {known}, or 0 for a mesh")
+        raise InputError(f"{prefix}primitive.type is {kind}; it must be {known}, or 0 for a mesh")
     name, count = _PRIMITIVES[kind]
     if len(sizes) != count or not all(0 < size < math.inf for size in sizes):
         raise InputError(
-            f"{field}.primitive.dimensions is {sizes}; a {name} takes {count}, each above 0"
+            f"{prefix}primitive.dimensions is {sizes}; a {name} takes {count}, each above 0"
         )
     if kind == SolidPrimitive.BOX:
         return Box((sizes[0], sizes[1], sizes[2]))
+    if kind == SolidPrimitive.CONE:
+        return _cone(*sizes)
     return Sphere(sizes[0]) if kind == SolidPrimitive.SPHERE else Cylinder(sizes[1], sizes[0])
+
+
+def _cone(height: float, radius: float) -> Surface:
+    """Along Z with its tip up, and its origin halfway."""
+    angle = np.arange(_CONE_SIDES) * 2 * np.pi / _CONE_SIDES
+    rim = np.column_stack([np.cos(angle), np.sin(angle), np.full(_CONE_SIDES, -0.5)])
+    unit = Mesh(np.vstack([rim, (0, 0, 0.5)]), np.empty((0, 3), dtype=np.int64)).hull
+    return Surface(unit.scaled((radius, radius, height)))
 
 
 def _body(message: msg.Body, field: str) -> Body:

@@ -1,17 +1,32 @@
 """Grasps as messages."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+import numpy as np
 from cyton_grasp_msgs import msg
-from geometry_msgs.msg import Point, PoseStamped, Vector3
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Header
 
 from cyton_grasp_planner.geometry.arrays import Floats
-from cyton_grasp_planner.geometry.pose import transform_points
 from cyton_grasp_planner.grasping.grasp import Grasp
-from cyton_grasp_planner.model.contact import Contact
-from cyton_grasp_planner.ros.geometry import pose_to_message
+from cyton_grasp_planner.ros.geometry import write_pose
+
+
+class GraspWriter:
+    """Converts one search's best grasps, again and again, reusing the messages that it can."""
+
+    def __init__(self, frame_from_object: Floats, header: Header) -> None:
+        self._frame_from_object, self._header = frame_from_object, header
+        self._last: dict[Grasp, msg.Grasp] = {}
+
+    def __call__(self, grasps: Sequence[Grasp]) -> list[msg.Grasp]:
+        """The messages, in the same order."""
+        self._last = messages = {
+            grasp: self._last.get(grasp)
+            or grasp_to_message(grasp, self._frame_from_object, self._header)
+            for grasp in grasps
+        }
+        return list(messages.values())
 
 
 def joints_to_message(values: Mapping[str, float], header: Header) -> JointState:
@@ -21,29 +36,28 @@ def joints_to_message(values: Mapping[str, float], header: Header) -> JointState
 
 def grasp_to_message(grasp: Grasp, frame_from_object: Floats, header: Header) -> msg.Grasp:
     """The message for a grasp, in the frame that `header` names."""
-
-    def stamped(object_from_hand: Floats) -> PoseStamped:
-        pose = pose_to_message(frame_from_object @ object_from_hand)
-        return PoseStamped(header=header, pose=pose)
-
-    return msg.Grasp(
-        pose=stamped(grasp.object_from_hand),
-        joints=joints_to_message(grasp.joints, header),
-        pregrasp_pose=stamped(grasp.object_from_pregrasp),
-        pregrasp_joints=joints_to_message(grasp.pregrasp_joints, header),
-        squeeze=joints_to_message(grasp.squeeze, header),
-        contacts=[_contact(contact, frame_from_object) for contact in grasp.contacts],
-        epsilon=float(grasp.epsilon),
-    )
-
-
-def _contact(contact: Contact, frame_from_object: Floats) -> msg.Contact:
-    x, y, z = transform_points(frame_from_object, contact.position).tolist()
-    i, j, k = (frame_from_object[:3, :3] @ contact.normal).tolist()
-    return msg.Contact(
-        link=contact.link,
-        position=Point(x=x, y=y, z=z),
-        normal=Vector3(x=i, y=j, z=k),
-        friction=float(contact.friction),
-        torsion=float(contact.torsion),
-    )
+    # A constructor builds every default part, even one that it is given, so parts are filled in.
+    message = msg.Grasp(epsilon=float(grasp.epsilon))
+    for stamped, object_from_hand in (
+        (message.pose, grasp.object_from_hand),
+        (message.pregrasp_pose, grasp.object_from_pregrasp),
+    ):
+        stamped.header = header
+        write_pose(frame_from_object @ object_from_hand, stamped.pose)
+    for state, values in (
+        (message.joints, grasp.joints),
+        (message.pregrasp_joints, grasp.pregrasp_joints),
+        (message.squeeze, grasp.squeeze),
+    ):
+        state.header, state.name = header, list(values)
+        state.position.extend(values.values())
+    vectors = np.reshape([(c.position, c.normal) for c in grasp.contacts], (-1, 2, 3))
+    vectors = vectors @ frame_from_object[:3, :3].T
+    vectors[:, 0] += frame_from_object[:3, 3]
+    for contact, (position, normal) in zip(grasp.contacts, vectors.tolist(), strict=True):
+        friction, torsion = float(contact.friction), float(contact.torsion)
+        written = msg.Contact(link=contact.link, friction=friction, torsion=torsion)
+        p, n = written.position, written.normal
+        (p.x, p.y, p.z), (n.x, n.y, n.z) = position, normal
+        message.contacts.append(written)
+    return message

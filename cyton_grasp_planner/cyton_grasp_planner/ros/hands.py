@@ -1,30 +1,92 @@
 """The hands that a request may name."""
 
-from cyton_grasp_planner.errors import UnknownNameError
+import hashlib
+import re
+import threading
+from collections import OrderedDict
+from functools import partial
+
+import numpy as np
+from cyton_grasp_msgs.msg import MeshFile
+from cyton_grasp_msgs.srv import RegisterHand
+
+from cyton_grasp_planner.errors import InputError, UnknownNameError
+from cyton_grasp_planner.formats import sent_hand
 from cyton_grasp_planner.formats.catalog import URDF_SUFFIXES, shipped
+from cyton_grasp_planner.formats.files import located
 from cyton_grasp_planner.formats.load import load_robot
+from cyton_grasp_planner.formats.meshes import parse_mesh
+from cyton_grasp_planner.geometry.mesh import Mesh
+from cyton_grasp_planner.grasping.hand import prepare_hand
 from cyton_grasp_planner.model.robot import Robot
+from cyton_grasp_planner.ros.geometry import mesh_from_message
 
 DEFAULT_HAND = "cyton_gripper"
 
+_KEPT_FACES = 1_000_000
+_MOST_MESH_BYTES = 64 << 20
+
 
 class Hands:
-    """The shipped hands, by name. All are read at the start, so no request opens a file."""
+    """The shipped hands, read at the start so that no request opens a file, and registered ones.
 
-    def __init__(self) -> None:
+    Args:
+        most: How many registered hands are kept. The one unused for longest goes first.
+    """
+
+    def __init__(self, most: int) -> None:
         robots = {n: load_robot(path, visuals=False) for n, path in shipped(URDF_SUFFIXES).items()}
-        self._hands = {name: robot for name, robot in robots.items() if _is_hand(robot)}
+        self._shipped = {name: robot for name, robot in robots.items() if _is_hand(robot)}
+        self._registered: OrderedDict[str, tuple[Robot, int]] = OrderedDict()
+        self._most, self._lock = most, threading.Lock()
 
     def get(self, name: str) -> Robot:
-        """The hand of that name, or the default for an empty one; raises `UnknownNameError`."""
-        if (name or DEFAULT_HAND) not in self._hands:
-            raise UnknownNameError("hand", name, self._hands, "hand")
-        return self._hands[name or DEFAULT_HAND]
+        """The hand of that name, or the default for an empty one; raises `InputError`."""
+        if hand := self._shipped.get(name or DEFAULT_HAND) or self._use(name):
+            return hand
+        raise InputError(
+            f"{UnknownNameError('hand', name, self._shipped, 'hand')} Send any other to "
+            "register_hand; send it again if the planner has restarted or has dropped it."
+        )
+
+    def register(self, request: RegisterHand.Request) -> tuple[str, Robot]:
+        """Read, prepare and keep a hand. Its name follows from its content, so none can replace it.
+
+        Raises:
+            InputError: It is malformed, past a limit, or not a hand.
+        """
+        readers = {file.filename: partial(_read_mesh, file) for file in request.meshes}
+        if len(readers) < len(request.meshes):
+            raise InputError("meshes: a filename is given twice")
+        label = re.sub(r"[^A-Za-z0-9_]", "_", request.base_link[:40]) or "hand"
+        name = f"{label}_{_digest(request)}"
+        if hand := self._use(name):
+            return name, hand
+        with located("urdf"):
+            hand = sent_hand.parse_hand(request.urdf, request.base_link, readers)
+            prepare_hand(hand)
+        with self._lock:
+            kept = self._registered
+            hand, _ = kept.setdefault(name, (hand, sent_hand.face_count(hand)))
+            while len(kept) > self._most or sum(faces for _, faces in kept.values()) > _KEPT_FACES:
+                kept.popitem(last=False)
+        return name, hand
 
     def name_of(self, hand: Robot) -> str:
-        """The name of the known hand that has the same links and joints, or an empty string."""
-        same = (name for name, known in self._hands.items() if _parts(known) == _parts(hand))
-        return next(same, "")
+        """The name of the shipped hand that has the same links and joints, or an empty string."""
+        return next((name for name, known in self._shipped.items() if alike(known, hand)), "")
+
+    def _use(self, name: str) -> Robot | None:
+        with self._lock:
+            if name not in self._registered:
+                return None
+            self._registered.move_to_end(name)
+            return self._registered[name][0]
+
+
+def alike(first: Robot, second: Robot) -> bool:
+    """Whether two hands have links and joints of the same names."""
+    return _parts(first) == _parts(second)
 
 
 def _is_hand(robot: Robot) -> bool:
@@ -33,3 +95,29 @@ def _is_hand(robot: Robot) -> bool:
 
 def _parts(robot: Robot) -> tuple[set[str], set[str]]:
     return {link.name for link in robot.links}, {joint.name for joint in robot.joints}
+
+
+def _digest(request: RegisterHand.Request) -> str:
+    files = sorted(request.meshes, key=lambda file: file.filename)
+    parts = [memoryview(part) for f in files for part in (f.data, f.mesh.vertices, f.mesh.faces)]
+    sizes = [part.nbytes for part in parts]
+    if sum(sizes) > _MOST_MESH_BYTES:
+        raise InputError(
+            f"meshes: {sum(sizes) >> 20} MiB is past the limit of {_MOST_MESH_BYTES >> 20} MiB; "
+            "send only the hand's collision meshes"
+        )
+    facts = request.urdf, request.base_link, [file.filename for file in files], sizes
+    digest = hashlib.sha256(repr(facts).encode())
+    for part in parts:
+        digest.update(part)
+    return digest.hexdigest()[:16]
+
+
+def _read_mesh(file: MeshFile) -> Mesh:
+    field = f"mesh {file.filename!r}"
+    if bool(file.data) == bool(file.mesh.vertices or file.mesh.faces):
+        raise InputError(f"{field}: give either its data or its mesh")
+    if file.data:
+        return parse_mesh(bytes(file.data), file.filename)[0]
+    with np.errstate(all="ignore"):  # The hand's size is checked later, with its scale.
+        return mesh_from_message(file.mesh, field)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from cyton_grasp_msgs import msg
 from geometry_msgs.msg import Point, Vector3
+from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
@@ -16,6 +17,7 @@ from cyton_grasp_planner.ros.geometry import pose_from_message, pose_to_message
 from cyton_grasp_planner.ros.runtime import LATCHED
 
 _MOST_GRASPS = 10
+_DELAY = 0.25  # [s] Drawing takes longer than a quick reply, so a run of them is drawn but once.
 _DOT, _LINE, _NORMAL = 0.002, 0.0005, 0.01  # [m]
 _GREEN = ColorRGBA(r=0.1, g=0.8, b=0.3, a=1.0)
 _GLASS = ColorRGBA(r=0.1, g=0.8, b=0.3, a=0.4)
@@ -27,12 +29,23 @@ class GraspDisplay:
     """The latched topic `grasp_markers`."""
 
     def __init__(self, node: Node) -> None:
-        self._node = node
         self._publisher = node.create_publisher(MarkerArray, "grasp_markers", LATCHED)
+        self._latest: tuple[Robot, Sequence[msg.Grasp]] | None = None
+        steady = Clock(clock_type=ClockType.STEADY_TIME)
+        self._timer = node.create_timer(_DELAY, self._draw, clock=steady)
+        self._timer.cancel()
 
     def show(self, hand: Robot, grasps: Sequence[msg.Grasp]) -> None:
         """Replace what is shown by some grasps, best first, once the caller has its reply."""
-        self._node.executor.create_task(lambda: self._publisher.publish(_markers(hand, grasps)))
+        if self._latest is None:
+            self._timer.reset()
+        self._latest = hand, grasps[:_MOST_GRASPS]
+
+    def _draw(self) -> None:
+        self._timer.cancel()
+        latest, self._latest = self._latest, None
+        if latest:
+            self._publisher.publish(_markers(*latest))
 
 
 def _markers(hand: Robot, grasps: Sequence[msg.Grasp]) -> MarkerArray:
@@ -48,7 +61,7 @@ def _markers(hand: Robot, grasps: Sequence[msg.Grasp]) -> MarkerArray:
             )
         )
 
-    for grasp in grasps[:_MOST_GRASPS]:
+    for grasp in grasps:
         ends = [grasp.pregrasp_pose.pose.position, grasp.pose.pose.position]
         if ends[0] != ends[1]:
             color = _GREEN if grasp is best else _GREY

@@ -43,8 +43,8 @@ class MirrorClient:
         self._waiter = waiter
         self._edit = node.create_client(EditScene, _EDIT)
         self._actions = {
-            _FOLLOW: ActionClient(node, FollowJointTrajectory, _FOLLOW),
-            _GO: ActionClient(node, GoToTarget, _GO),
+            _FOLLOW: ActionClient(node, FollowJointTrajectory, node.resolve_topic_name(_FOLLOW)),
+            _GO: ActionClient(node, GoToTarget, node.resolve_topic_name(_GO)),
         }
 
     async def settle(self, cancel: threading.Event) -> None:

@@ -1,9 +1,10 @@
 """Puts the planner node's parts together."""
 
 import contextlib
+import gc
+import sys
 import threading
 
-from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 
 from cyton_grasp_planner.errors import CytonGraspError
@@ -14,13 +15,18 @@ from cyton_grasp_planner.model.robot import Robot
 from cyton_grasp_planner.motion import planner
 from cyton_grasp_planner.motion.reach import ArmReach
 from cyton_grasp_planner.ros.arm_actions import ArmActions
+from cyton_grasp_planner.ros.dispatch import Dispatcher
 from cyton_grasp_planner.ros.hands import DEFAULT_HAND, Hands
 from cyton_grasp_planner.ros.markers import GraspDisplay
 from cyton_grasp_planner.ros.picking import Picking
 from cyton_grasp_planner.ros.scene_feed import SceneFeed
+from cyton_grasp_planner.ros.searching import Searching
 from cyton_grasp_planner.ros.services import Services
+from cyton_grasp_planner.ros.settings import declare_settings
 from cyton_grasp_planner.ros.snapshot import Snapshot
 from cyton_grasp_planner.ros.waiter import Waiter
+
+_SWITCH_INTERVAL = 1e-3  # [s] A reply takes the GIL back from the searches many times.
 
 
 class PlannerNode(Node):
@@ -28,14 +34,17 @@ class PlannerNode(Node):
 
     def __init__(self) -> None:
         super().__init__("planner")
-        about = ParameterDescriptor(description="Put before each frame's name.", read_only=True)
-        prefix = self.declare_parameter("frame_prefix", "", about).value
-        hands = Hands()
+        settings = declare_settings(self)
+        hands = Hands(settings.max_hands)
         _load_kernels(hands.get(DEFAULT_HAND))
+        sys.setswitchinterval(_SWITCH_INTERVAL)
+        gc.freeze()  # A full collection would otherwise walk all of numba, and hold up a reply.
 
         waiter, display = Waiter(self), GraspDisplay(self)
-        feed = SceneFeed(self, waiter, prefix, on_first=_prepare_in_background)
-        self._requests = Services(self, feed, hands, display)
+        feed = SceneFeed(self, waiter, settings.frame_prefix, on_first=_prepare_in_background)
+        self._requests = Dispatcher(self, settings, waiter, feed, hands, display)
+        self._services_offered = Services(self, settings, waiter, self._requests)
+        self._searching = Searching(self, waiter, self._requests)
         self._actions = ArmActions(self, feed, waiter)
         self._picking = Picking(self, self._actions, hands, display, feed.now().world_frame)
         self.get_logger().info("Ready to plan")

@@ -6,6 +6,7 @@ from cyton_grasp_msgs.msg import Scene
 from rclpy.node import Node
 from sensor_msgs.msg import JointState
 
+from cyton_grasp_planner.ros.frames import Frames
 from cyton_grasp_planner.ros.runtime import LATCHED
 from cyton_grasp_planner.ros.snapshot import Snapshot
 from cyton_grasp_planner.ros.waiter import Waiter
@@ -27,6 +28,7 @@ class SceneFeed:
         self, node: Node, waiter: Waiter, frame_prefix: str, on_first: Callable[[Snapshot], None]
     ) -> None:
         self._waiter, self._prefix, self._on_first = waiter, frame_prefix, on_first
+        self._frames = Frames(node)
         self._scene: bytes | None = None
         self._target: JointState | None = None
         self._scenes = node.create_subscription(Scene, "scene", self._on_scene, LATCHED, raw=True)
@@ -41,12 +43,12 @@ class SceneFeed:
     def now(self) -> Snapshot:
         """A snapshot. It has no scene if the mirror has not spoken, or has gone."""
         if self._live():
-            return Snapshot(self._prefix, self._scene, self._target)
-        return Snapshot(self._prefix)
+            return Snapshot(self._prefix, self._frames, self._scene, self._target)
+        return Snapshot(self._prefix, self._frames)
 
-    async def awaited(self) -> Snapshot:
-        """A snapshot, after giving an absent mirror a moment to appear."""
-        await self._waiter.until(self._live, _DISCOVERY)
+    async def awaited(self, most: float = _DISCOVERY) -> Snapshot:
+        """A snapshot, after giving an absent mirror a moment, of at most `most` [s], to appear."""
+        await self._waiter.until(self._live, min(most, _DISCOVERY))
         return self.now()
 
     def _live(self) -> bool:
@@ -55,7 +57,7 @@ class SceneFeed:
     def _on_scene(self, data: bytes) -> None:
         first, self._scene = self._scene is None, data
         if first:
-            self._on_first(Snapshot(self._prefix, data))
+            self._on_first(Snapshot(self._prefix, self._frames, data))
 
     def _on_target(self, message: JointState) -> None:
         self._target = message

@@ -1,84 +1,92 @@
-"""The planner's services: each request gets a snapshot, a worker and a status."""
+"""The planner's services. Every request gets a reply, and every reply a status."""
 
-import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 
-from cyton_grasp_msgs.msg import Grasp
-from cyton_grasp_msgs.srv import EvaluateGrasp, PlanGrasps, SolveIk
+from cyton_grasp_msgs.msg import Status
+from cyton_grasp_msgs.srv import EvaluateGrasp, PlanGrasps, RegisterHand, SolveIk
 from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.exceptions import NameValidationException
+from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
+from std_msgs.msg import String
 
-from cyton_grasp_planner.model.robot import Robot
-from cyton_grasp_planner.ros import answers
-from cyton_grasp_planner.ros.hands import Hands
-from cyton_grasp_planner.ros.markers import GraspDisplay
-from cyton_grasp_planner.ros.scene_feed import SceneFeed
-from cyton_grasp_planner.ros.status import status_of
-from cyton_grasp_planner.ros.workers import Workers
+from cyton_grasp_planner.errors import InputError
+from cyton_grasp_planner.ros import answers, planning
+from cyton_grasp_planner.ros.dispatch import Dispatcher
+from cyton_grasp_planner.ros.listening import subscribe
+from cyton_grasp_planner.ros.settings import Settings
+from cyton_grasp_planner.ros.status import StatusError, status_of
+from cyton_grasp_planner.ros.waiter import Waiter
 
-_SEARCH_THREADS, _QUICK_THREADS, _WAITING = 4, 2, 28
-_QOS = QoSProfile(depth=128)  # The default of 10 would lose requests from a burst, unanswered.
+SERVICE_QOS = QoSProfile(depth=400)
+"""The default depth of 10 would lose requests from a burst, unanswered."""
+
+_ANSWERS = (
+    (PlanGrasps, "plan_grasps", planning.plan_grasps),
+    (EvaluateGrasp, "evaluate_grasp", answers.evaluate_grasp),
+    (SolveIk, "solve_ik", answers.solve_ik),
+)
+_BAD_TOPIC = (NameValidationException, ValueError, rclpy_implementation.RCLError)
 
 
 class Services:
-    """`plan_grasps`, `evaluate_grasp` and `solve_ik`. The last two never wait behind a search."""
+    """`register_hand`, and those of `_ANSWERS`."""
 
-    def __init__(self, node: Node, feed: SceneFeed, hands: Hands, display: GraspDisplay) -> None:
-        self._node, self._feed, self._hands, self._display = node, feed, hands, display
-        self._searches = Workers(node, _SEARCH_THREADS, _WAITING)
-        self._quick = Workers(node, _QUICK_THREADS, _WAITING)
-        self._unanswered = 0
-        self._serve(PlanGrasps, "plan_grasps", answers.plan_grasps, self._searches)
-        self._serve(EvaluateGrasp, "evaluate_grasp", answers.evaluate_grasp, self._quick)
-        self._serve(SolveIk, "solve_ik", answers.solve_ik, self._quick)
-
-    @property
-    def idle(self) -> bool:
-        """Whether every request has its reply."""
-        return not self._unanswered
-
-    def close(self) -> None:
-        """Cancel the requests under way, and refuse new ones."""
-        self._searches.close()
-        self._quick.close()
-
-    def _serve(
-        self,
-        kind: Any,
-        name: str,
-        answer: Callable[[Any, answers.Context], Any],
-        workers: Workers,
+    def __init__(
+        self, node: Node, settings: Settings, waiter: Waiter, dispatcher: Dispatcher
     ) -> None:
+        self._node, self._settings = node, settings
+        self._waiter, self._dispatcher = waiter, dispatcher
+        self._listening = 0
+        self._serve(RegisterHand, "register_hand", self._register)
+        for kind, name, answer in _ANSWERS:
+            self._serve(kind, name, partial(dispatcher.run, answer=answer))
+
+    def _serve(self, kind: Any, name: str, answer: Callable[[Any], Awaitable[Any]]) -> None:
         async def reply(request: Any, _response: Any) -> Any:
-            self._unanswered += 1
             try:
-                return await self._answer(request, answer, workers)
+                return await answer(request)
             except Exception as error:
                 return kind.Response(status=status_of(error))
-            finally:
-                self._unanswered -= 1
 
         group = ReentrantCallbackGroup()
-        self._node.create_service(kind, name, reply, qos_profile=_QOS, callback_group=group)
+        self._node.create_service(kind, name, reply, qos_profile=SERVICE_QOS, callback_group=group)
 
-    async def _answer(
-        self, request: Any, answer: Callable[[Any, answers.Context], Any], workers: Workers
-    ) -> Any:
-        stamp, cancel = self._node.get_clock().now().to_msg(), threading.Event()
-        snapshot = await self._feed.awaited() if _needs_scene(request) else self._feed.now()
-        shown: list[tuple[Robot, Sequence[Grasp]]] = []
-        context = answers.Context(
-            snapshot, self._hands, stamp, cancel, lambda hand, grasps: shown.append((hand, grasps))
-        )
-        response = await workers.run(lambda: answer(request, context), cancel)
-        for hand, grasps in shown:
-            self._display.show(hand, grasps)
-        return response
+    async def _register(self, request: RegisterHand.Request) -> Any:
+        if bool(request.urdf) == bool(request.description_topic):
+            cause = "both are given" if request.urdf else "both are empty"
+            raise InputError(f"give either urdf or description_topic; {cause}")
+        request.urdf = request.urdf or await self._description(request.description_topic)
+        return await self._dispatcher.run(request, answers.register_hand)
 
+    async def _description(self, topic: str) -> str:
+        """The text on a topic, latched or not."""
+        settings, heard = self._settings, []
+        if self._listening >= settings.max_running + settings.max_waiting:
+            raise StatusError(Status.BUSY, "busy listening for other descriptions; try again")
 
-def _needs_scene(request: Any) -> bool:
-    if isinstance(request, SolveIk.Request):
-        return True
-    return bool(request.body or getattr(request, "reachable_only", False))
+        def hear(message: String) -> None:
+            heard.append(message.data)
+            self._waiter.look()
+
+        try:
+            subscriptions = subscribe(self._node, String, topic, hear, 1, latched=True)
+        except _BAD_TOPIC as error:
+            cause = str(error).partition("\n")[0]
+            raise InputError(f"description_topic {topic!r} cannot be used: {cause}") from None
+        self._listening += 1
+        try:
+            if await self._waiter.until(lambda: bool(heard), settings.description_timeout):
+                return str(heard[-1])
+            raise StatusError(
+                Status.UNAVAILABLE,
+                f"description_topic: no std_msgs/String came on {subscriptions[0].topic_name!r} "
+                f"within {settings.description_timeout:g} s",
+            )
+        finally:
+            self._listening -= 1
+            for subscription in subscriptions:
+                self._node.destroy_subscription(subscription)

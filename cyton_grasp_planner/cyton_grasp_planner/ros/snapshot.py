@@ -1,20 +1,23 @@
-"""The scene, the arm's target and the frames, as they stood when a request came."""
+"""The scene and the arm's target as they stood when a request came, and the frames."""
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from builtin_interfaces.msg import Time
 from cyton_grasp_msgs.msg import Scene, Status
 from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import JointState
 
-from cyton_grasp_planner.errors import InputError, UnknownNameError
+from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.geometry.arrays import Floats
-from cyton_grasp_planner.geometry.pose import IDENTITY, invert
-from cyton_grasp_planner.kinematics.forward import base_pose, link_pose, link_poses
+from cyton_grasp_planner.kinematics.forward import base_pose, link_pose
 from cyton_grasp_planner.model.world import World
 from cyton_grasp_planner.motion.scene import Held, roles_of
+from cyton_grasp_planner.ros.frames import Frames
 from cyton_grasp_planner.ros.scene import scene_from_message
 from cyton_grasp_planner.ros.status import StatusError
+
+NO_MIRROR = "there is no scene, because no mirror is running"
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,11 +28,13 @@ class Snapshot:
 
     Attributes:
         frame_prefix: Put before each frame's name.
+        frames: TF, which has a history of its own.
         scene: The serialized `scene` message, or None when there is no mirror.
         target: The `target/joint_states` message, likewise.
     """
 
     frame_prefix: str
+    frames: Frames
     scene: bytes | None = None
     target: JointState | None = None
 
@@ -60,29 +65,14 @@ class Snapshot:
         world_from_tool = link_pose(robot, self.posture, roles_of(robot).tool, base)
         return world.with_body_at(held.body, world_from_tool @ held.tool_from_body)
 
-    def transform(self, to: str, source: str, field: str) -> Floats:
-        """The pose `to_from_source`. Any frame relates to itself, even with no mirror.
-
-        Raises:
-            InputError: Naming `field`, and the frame that is not known.
-        """
-        if to == source:
-            return IDENTITY
-        if self.scene is None:
-            raise InputError(
-                f"{field}: frame {source!r} cannot be related to {to!r} while no mirror runs; "
-                "use one frame throughout"
-            )
-        frames = self._fixed_frames
-        for name in (source, to):
-            if name not in frames:
-                raise UnknownNameError("fixed frame", name, frames, field)
-        return invert(frames[to]) @ frames[source]
+    def transform(self, to: str, source: str, field: str, stamp: Time | None = None) -> Floats:
+        """The pose `to_from_source`; see `Frames.transform`."""
+        return self.frames.transform(to, source, field, stamp)
 
     @cached_property
     def _decoded(self) -> tuple[World, Held | None]:
         if self.scene is None:
-            raise StatusError(Status.UNAVAILABLE, "there is no scene, because no mirror is running")
+            raise StatusError(Status.UNAVAILABLE, NO_MIRROR)
         try:
             frame, world, held = _decode(self.scene)
         except InputError as error:
@@ -94,19 +84,6 @@ class Snapshot:
                 "give the mirror and the planner the same frame_prefix",
             )
         return world, held
-
-    @cached_property
-    def _fixed_frames(self) -> dict[str, Floats]:
-        """`world_from_frame` for each frame that the arm does not move, by its name on `/tf`."""
-        world, frames = self.world, {self.world_frame: IDENTITY}
-        for placed in world.robots:
-            robot, is_arm = placed.robot, placed is world.arm
-            prefix = self.frame_prefix + ("" if is_arm else f"{placed.name}/")
-            poses = link_poses(robot, placed.posture, base_pose(world, placed.name))
-            for link, pose in zip(robot.links, poses, strict=True):
-                if not is_arm or all(joint.kind == "fixed" for joint in robot.path_to(link.name)):
-                    frames.setdefault(prefix + link.name, pose)
-        return frames
 
 
 @lru_cache(maxsize=2)

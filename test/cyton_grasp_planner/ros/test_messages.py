@@ -22,8 +22,8 @@ from cyton_grasp_planner.model.world import PlacedBody
 from cyton_grasp_planner.motion.scene import Held
 from cyton_grasp_planner.ros.content_cache import ContentCache
 from cyton_grasp_planner.ros.geometry import (
-    body_from_mesh_message,
     body_from_message,
+    body_from_shapes,
     body_to_message,
     mesh_to_message,
     pose_from_message,
@@ -84,7 +84,7 @@ def test_a_body_comes_back_whole():
         (lambda m: m.shapes[3].mesh.vertices.pop(), "threes"),
         (lambda m: m.shapes[0].primitive.dimensions.pop(), "a BOX takes 3"),
         (lambda m: setattr(m.shapes[1].primitive, "dimensions", [-1.0]), "each above 0"),
-        (lambda m: setattr(m.shapes[0].primitive, "type", SolidPrimitive.CONE), "type is 4"),
+        (lambda m: setattr(m.shapes[0].primitive, "type", SolidPrimitive.PRISM), "type is 5"),
         (lambda m: setattr(m.shapes[0].color, "r", 255.0), "color"),
         (lambda m: m.shapes.clear(), "b.shapes is empty"),
         (lambda m: setattr(m, "mass", -1.0), "b.mass"),
@@ -102,10 +102,10 @@ def test_a_bad_field_is_named(spoil, words):
 
 def test_a_bare_mesh_is_the_same_body_until_it_changes():
     message = mesh_to_message(Box((1, 1, 1)).mesh)
-    first = body_from_mesh_message(message, "mesh")
-    assert body_from_mesh_message(sent(message), "mesh") is first
+    first = body_from_shapes([msg.Shape(mesh=message)], [""])
+    assert body_from_shapes([msg.Shape(mesh=sent(message))], [""]) is first
     message.vertices[0] -= 0.5
-    assert body_from_mesh_message(message, "mesh") is not first
+    assert body_from_shapes([msg.Shape(mesh=message)], [""]) is not first
 
 
 def test_a_scene_comes_back_whole(world):

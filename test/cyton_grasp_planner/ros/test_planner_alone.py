@@ -32,7 +32,7 @@ UNTURNED = PoseStamped(pose=Pose(orientation=Quaternion(w=0.0)))
 
 @pytest.fixture(scope="module")
 def ros():
-    with start_planner("alone") as planner, Client("alone") as client:
+    with start_planner("alone", tf_timeout=0.1) as planner, Client("alone") as client:
         planner.wait_for_output("Ready to plan", FIRST_START)
         yield client
 
@@ -116,7 +116,7 @@ def altered(field, index, value):
 @pytest.mark.parametrize(
     ("fields", "cause"),
     [
-        ({"mesh": Mesh()}, "both are empty"),
+        ({"mesh": Mesh()}, "all are empty"),
         ({"mesh": altered("vertices", 4, math.nan)}, "vertex 1"),
         ({"mesh": altered("vertices", 4, 1e200)}, "1e+200"),
         ({"mesh": altered("faces", 7, 99)}, "face 2"),
@@ -173,7 +173,7 @@ def test_whatever_needs_the_scene_says_that_there_is_no_mirror(ros):
 
 
 def test_long_searches_block_nothing_and_end_with_the_node():
-    with start_planner("busy") as planner, Client("busy") as ros:
+    with start_planner("busy", max_running=2, max_waiting=30) as planner, Client("busy") as ros:
         planner.wait_for_output("Ready to plan", FIRST_START)
         assert_status(plan(ros), Status.OK)
         client = ros.node.create_client(PlanGrasps, "plan_grasps", qos_profile=QoSProfile(depth=64))
@@ -201,7 +201,8 @@ def test_a_signal_during_start_up_ends_it_quietly(ros):
         assert "Traceback" not in planner.output
 
 
-def test_a_bad_parameter_is_named():
-    with start_planner("wrong", frame_prefix=3) as planner:
+@pytest.mark.parametrize(("name", "value"), [("frame_prefix", 3), ("max_running", 0)])
+def test_a_bad_parameter_is_named(name, value):
+    with start_planner("wrong", **{name: value}) as planner:
         assert planner.wait(FIRST_START) == 2
-        assert "frame_prefix" in planner.output
+        assert name in planner.output

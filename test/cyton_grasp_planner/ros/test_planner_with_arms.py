@@ -143,7 +143,7 @@ def test_ik_avoids_collisions_only_when_asked(ros):
     [
         ({"pose": stamped("", (5, 0, 0))}, Status.NO_SOLUTION, "Out of reach"),
         ({"pose": stamped("world")}, Status.INVALID_REQUEST, "Did you mean 'a/world'"),
-        ({"pose": stamped("a/tool")}, Status.INVALID_REQUEST, "fixed frame 'a/tool'"),
+        ({"pose": stamped("a/tool", (5, 0, 0))}, Status.NO_SOLUTION, "Out of reach"),
         ({"tip": "nose"}, Status.INVALID_REQUEST, "unknown link 'nose'"),
         ({"start": JointState(name=["knee"], position=[0.0])}, Status.INVALID_REQUEST, "'knee'"),
     ],
@@ -242,6 +242,21 @@ def test_cancel_stops_the_arm_and_the_next_pick_works(ros):
     assert_status(ros.run_action(GoToTarget, "go_to_target", home=True), Status.OK)
     assert_status(ros.run_action(Place, "place"), Status.OK)
     assert true_position(ros, "d8")[2] < 0.41
+
+
+def test_ten_rounds_of_clear_load_and_plan_all_answer(ros):
+    names = [body.name for body in ros.receive(Scene, "scene", latched=True).bodies]
+    for index in range(10):
+        assert_status(ros.call(EditScene, "edit_scene", remove=names), Status.OK)
+        cleared = ros.call(PlanGrasps, "plan_grasps", body=names[0])
+        assert_status(cleared, Status.INVALID_REQUEST, "unknown body")
+        side, center = 0.010 + 0.001 * index, (0.35, 0.02 * index, 0.5)
+        part = block([side] * 3, center)
+        assert_status(ros.call(EditScene, "edit_scene", add=[part]), Status.OK)
+        names, reply = [part.name], ros.call(PlanGrasps, "plan_grasps", body=part.name, count=2)
+        assert_status(reply, Status.OK)
+        for contact in reply.grasps[0].contacts:
+            assert np.abs(xyz(contact.position) - center).max() == pytest.approx(side / 2, abs=2e-4)
 
 
 def test_a_pick_ends_when_the_planner_or_the_mirror_does():

@@ -1,0 +1,43 @@
+"""The planner's parameters. All are fixed at start-up."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
+from rclpy.node import Node
+
+
+def _setting(default: Any, description: str, *bounds: float) -> Any:
+    return field(default=default, metadata={"description": description, "bounds": bounds})
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Each field is the parameter of that name."""
+
+    frame_prefix: str = _setting("", "Put before the name of the scene's frame, world.")
+    max_running: int = _setting(8, "How many requests of like length run at once.", 1, 64)
+    max_waiting: int = _setting(24, "How many more may wait. The next is told BUSY.", 0, 1000)
+    threads: int = _setting(0, "Threads that searches share; 0 is one for each core.", 0, 256)
+    max_time_limit: float = _setting(60.0, "The longest time_limit allowed [s].", 0.1, 3600.0)
+    max_faces: int = _setting(1_000_000, "The most faces in one request.", 1000, 5_000_000)
+    max_hands: int = _setting(64, "How many registered hands are kept.", 1, 1024)
+    tf_timeout: float = _setting(1.0, "How long a request waits for TF [s].", 0.0, 60.0)
+    description_timeout: float = _setting(
+        5.0, "How long register_hand listens to a description_topic [s].", 0.1, 60.0
+    )
+
+
+def declare_settings(node: Node) -> Settings:
+    """Declare the parameters; raises rclpy's `ParameterException` for a bad value."""
+    values = {}
+    for setting in fields(Settings):
+        about = ParameterDescriptor(description=setting.metadata["description"], read_only=True)
+        if bounds := setting.metadata["bounds"]:
+            ends = dict(zip(("from_value", "to_value"), bounds, strict=True))
+            if isinstance(setting.default, int):
+                about.integer_range = [IntegerRange(**ends, step=1)]
+            else:
+                about.floating_point_range = [FloatingPointRange(**ends)]
+        values[setting.name] = node.declare_parameter(setting.name, setting.default, about).value
+    return Settings(**values)

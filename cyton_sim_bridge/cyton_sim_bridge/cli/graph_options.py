@@ -1,0 +1,46 @@
+"""What `call` and `echo` share: which ROS graph they join, and how long they look."""
+
+import argparse
+import contextlib
+import math
+import os
+import re
+
+from cyton_grasp_planner.cli.output import add_json_flag
+from cyton_sim_bridge.launcher.network import local_graph
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare `--wait`, `--network` and `--json`."""
+    parser.add_argument(
+        "--wait",
+        type=seconds,
+        default=10.0,
+        metavar="S",
+        help="how long to look for the other end (default: 10)",
+    )
+    parser.add_argument(
+        "--network",
+        action="store_true",
+        help="use your own ROS network settings; by default all traffic stays on this machine",
+    )
+    add_json_flag(parser)
+
+
+def graph(args: argparse.Namespace) -> contextlib.AbstractContextManager[None]:
+    """Inside this block, ROS sees what `launch` starts with the same flag."""
+    if args.network:
+        return contextlib.nullcontext()
+    return local_graph(os.environ.get("ROS_DOMAIN_ID") or "0")
+
+
+def seconds(text: str) -> float:
+    """An argument that is a time [s]."""
+    if not 0 < (value := float(text)) < math.inf:
+        raise argparse.ArgumentTypeError(f"{text} is not a positive number of seconds")
+    return value
+
+
+def is_type_name(word: str) -> bool:
+    """Whether a word is like `std_srvs/srv/Trigger` or `std_srvs/Trigger`."""
+    return bool(re.fullmatch(r"\w+(/\w+){1,2}", word))
