@@ -38,6 +38,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a URDF, xacro or hand file (default: cyton_gripper)",
     )
     add("--base-link", metavar="L", help="where the hand begins, if H is a whole robot")
+    add("--second-hand", metavar="H", help="plan for two hands on the object at once")
+    add("--second-base-link", metavar="L", help="where that hand begins")
     add("--world", metavar="W", help="a world whose other bodies are in the way")
     add("--units", choices=("m", "cm", "mm", "in"), help="of the mesh, if not metres")
     add("--friction", type=float, metavar="MU", help="overrides the materials")
@@ -62,8 +64,9 @@ def run(args: argparse.Namespace) -> int:
     """Plan, and print or save the grasps."""
     from cyton_grasp_planner.formats.files import write_atomic
     from cyton_grasp_planner.formats.load import load_hand
-    from cyton_grasp_planner.grasping.grasp_file import plan_to_json
+    from cyton_grasp_planner.grasping.grasp_file import grasps_to_json, plan_to_json
     from cyton_grasp_planner.grasping.planner import plan_grasps
+    from cyton_grasp_planner.grasping.two_hands import plan_two_handed
     from cyton_grasp_planner.grasping.warm_up import warm_up_planning
     from cyton_grasp_planner.wrench.quality import grasp_quality
 
@@ -71,23 +74,22 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"{args.output}: its folder does not exist")
     body, obstacles, model = _load_object(args)
     hand = load_hand(args.hand, args.base_link)
+    second_hand = load_hand(args.second_hand, args.second_base_link) if args.second_hand else None
     with waiting("Compiling the planner, which happens once"):
         warm_up_planning()
+    passed_on = "count", "steps", "seed", "threads", "friction", "style", "method"
+    options = {name: getattr(args, name) for name in passed_on}
+    options |= {"obstacles": obstacles, "time_limit": args.time}
     with waiting(f"Planning grasps on {body.name}"):
-        plan = plan_grasps(
-            hand,
-            body,
-            obstacles=obstacles,
-            count=args.count,
-            time_limit=args.time,
-            steps=args.steps,
-            seed=args.seed,
-            threads=args.threads,
-            friction=args.friction,
-            style=args.style,
-            method=args.method,
-        )
+        pairs = plan_two_handed(hand, second_hand, body, **options) if second_hand else None
+        plan = pairs.first if pairs else plan_grasps(hand, body, **options)
     result = plan_to_json(plan, _reference(args.hand), hand.base_link, model, body)
+    if pairs and second_hand:
+        second_model = _reference(args.second_hand)
+        result["second_hand"] = {"model": second_model, "base_link": second_hand.base_link}
+        rows = result["grasps"], grasps_to_json(pairs.second), pairs.joint_epsilons
+        for entry, second, joint_epsilon in zip(*rows, strict=True):
+            entry |= {"second": second, "joint_epsilon": joint_epsilon}
     if args.volume:
         with waiting("Measuring volumes"):
             for grasp, entry in zip(plan.grasps, result["grasps"], strict=True):
@@ -127,19 +129,19 @@ def _load_object(args: argparse.Namespace) -> "tuple[Body, list[Obstacle], str]"
 
 
 def _print_plan(plan: "Plan", entries: list[dict]) -> None:
-    volumes = "volume" in entries[0]
-    header = ["rank", "score", "epsilon", "contacts", "position [m]", "quaternion_xyzw"]
+    extras = [key for key in ("joint_epsilon", "volume") if key in entries[0]]
+    header = ["rank", "will hold", "epsilon", "contacts", "position [m]", "quaternion_xyzw"]
     print_table(
-        header + ["volume"] * volumes,
+        header + extras,
         (
             [
                 rank,
-                f"{entry['score']:.3f}",
+                f"{entry['score']:.0%}",
                 f"{entry['epsilon']:.4f}",
                 len(entry["contacts"]),
                 numbers(entry["position"]),
                 numbers(entry["quaternion_xyzw"], 3),
-                *([f"{entry['volume']:.4g}"] if volumes else []),
+                *(f"{entry[key]:.4g}" for key in extras),
             ]
             for rank, entry in enumerate(entries)
         ),

@@ -34,17 +34,12 @@ def footprint(
     `pose` is the piece's, in the frame of the triangle and the direction. The corners go to
     `polygon[0]`, in the piece's frame, and `polygon[1]` is scratch. Returns how many there are.
     """
-    for k in range(3):
-        put(polygon[0, k], unapply(pose, row(triangle, k)))
-    push, count = unrotate(pose, direction), 3
     start, _, first_plane, last_plane = forest.pieces[piece]
-    for plane in range(first_plane, last_plane):
-        normal = row(forest.planes, plane)
-        count = _clip(polygon, count, normal, forest.planes[plane, 3] - depth * dot(normal, push))
-        if not count:
-            break
-    if first_plane < last_plane:
+    planes = forest.planes[first_plane:last_plane]
+    count = solid_footprint(planes, pose, triangle, direction, depth, polygon)
+    if len(planes):
         return count
+    push = unrotate(pose, direction)
     # The piece is a triangle itself, and sweeps out a prism.
     a, b, c = (
         row(forest.points, start),
@@ -64,8 +59,29 @@ def footprint(
 
 
 @inner
+def solid_footprint(
+    planes: Floats, pose: Frame, triangle: Floats, direction: Vec, depth: float, polygon: Floats
+) -> int:
+    """`footprint` for the convex solid that has these planes."""
+    for k in range(3):
+        put(polygon[0, k], unapply(pose, row(triangle, k)))
+    push, count = unrotate(pose, direction), 3
+    for plane in range(len(planes)):
+        normal = row(planes, plane)
+        count = _clip(polygon, count, normal, planes[plane, 3] - depth * dot(normal, push))
+        if not count:
+            break
+    return count
+
+
+@inner
 def _clip(polygon: Floats, count: int, normal: Vec, offset: float) -> int:
     """Keep the part of `polygon[0]` where normal . x + offset <= 0."""
+    for i in range(count):
+        if dot(normal, row(polygon[0], i)) + offset > 0.0:
+            break
+    else:
+        return count
     kept, room = 0, polygon.shape[1] - 1
     for i in range(count):
         p, q = row(polygon[0], i), row(polygon[0], i + 1 if i + 1 < count else 0)

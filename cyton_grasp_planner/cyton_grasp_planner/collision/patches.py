@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cyton_grasp_planner.collision.caged import nodes_near
+from cyton_grasp_planner.collision.cages import Cages
 from cyton_grasp_planner.collision.convex import separation
 from cyton_grasp_planner.collision.distance import close_pieces
 from cyton_grasp_planner.collision.footprint import footprint
@@ -17,10 +19,8 @@ from cyton_grasp_planner.geometry.arrays import Floats, Ints, Records
 from cyton_grasp_planner.geometry.forest import Forest
 from cyton_grasp_planner.geometry.vec import (
     UNMOVED,
-    ZERO,
     Frame,
     Vec,
-    add,
     along,
     apply,
     cross,
@@ -43,6 +43,8 @@ TOUCH = np.dtype(
 """A contact in the object's frame, with its normal into the object."""
 
 _SAME_NORMAL = math.cos(PATCH_ANGLE)
+_SMALL_TRIANGLE = 2e-3  # [m] Its nearest point stands for all of it.
+_ENOUGH = 48  # Triangles that outline a patch well.
 _BEARINGS = 12  # A patch's outline is its farthest point in each of this many directions.
 _COMPASS = np.array([(math.cos(a), math.sin(a)) for a in np.arange(_BEARINGS) * math.pi / 6 + 0.1])
 
@@ -74,7 +76,7 @@ def new_patch_scratch(pairs: int = 8192) -> PatchScratch:
 
 @inner
 def find_touches(
-    hand: Forest,
+    cages: Cages,
     link: int,
     pose: Frame,
     target: Forest,
@@ -86,20 +88,20 @@ def find_touches(
 
     `pose` is the link's, in the frame of `target`, which is one tree of triangles.
     """
-    if hand.roots[link] < 0:
-        return count
-    near = 0
-    for i in range(close_pieces(hand, hand.roots[link], pose, target, 0, PAD_GIVE, work.pairs)):
-        piece, triangle = work.pairs[i, 0], work.pairs[i, 1]
-        gap, point, offset = separation(
-            piece_points(hand, piece), pose, piece_points(target, triangle), PAD_GIVE
-        )
-        if 0.0 < gap < PAD_GIVE:
-            work.pairs[near, 0], work.pairs[near, 1] = piece, triangle
-            work.gaps[near], work.taken[near] = gap, 0
-            put(work.points[near], point)
-            put(work.normals[near], scale(offset, -1.0 / gap))
-            near += 1
+    hand, near = cages.forest, 0
+    for shape in range(cages.first[link], cages.first[link + 1]):
+        leaves = nodes_near(cages, shape, pose, target, PAD_GIVE, 0.0, work.taken)
+        stride, before = 1 + leaves // _ENOUGH, near
+        for start in range(stride):  # A broad patch on a fine mesh needs only a share of them.
+            for i in range(leaves):
+                large = norm(vec(target.nodes[work.taken[i]].half)) > _SMALL_TRIANGLE
+                if (start == 0) if large else (i % stride == start):
+                    root = cages.cages[shape].root
+                    near = _measure(hand, root, pose, target, work.taken[i], work, near)
+            if near - before >= _ENOUGH // 2:
+                break
+    for i in range(near):
+        work.taken[i] = 0
     first = count
     while count + 4 <= len(out):
         seed = -1
@@ -114,6 +116,25 @@ def find_touches(
         _trace_outline(hand, pose, target, work, near, seed)
         count = _keep_corners(work.outline, row(work.normals, seed), link, out, first, count)
     return count
+
+
+@inline
+def _measure(
+    hand: Forest, root: int, pose: Frame, target: Forest, leaf: int, work: PatchScratch, near: int
+) -> int:
+    """Append the pairs of a shape's pieces and one triangle that touch; returns the new count."""
+    first = near
+    for i in range(close_pieces(hand, root, pose, target, leaf, PAD_GIVE, work.pairs[first:])):
+        piece, triangle = work.pairs[first + i, 0], work.pairs[first + i, 1]
+        gap, point, offset = separation(
+            piece_points(hand, piece), pose, piece_points(target, triangle), PAD_GIVE
+        )
+        if 0.0 < gap < PAD_GIVE:
+            work.pairs[near, 0], work.pairs[near, 1], work.gaps[near] = piece, triangle, gap
+            put(work.points[near], point)
+            put(work.normals[near], scale(offset, -1.0 / gap))
+            near += 1
+    return near
 
 
 @inner
@@ -142,9 +163,10 @@ def _overshadowed(
 
 @inline
 def _extend(outline: Floats, point: Vec, east: Vec, north: Vec) -> None:
-    x, y = dot(point, east), dot(point, north)
+    # Of points in line with the normal, as on a box's side, the nearest to the link is taken.
+    x, y, depth = dot(point, east), dot(point, north), dot(point, cross(east, north))
     for k in range(_BEARINGS):
-        reach = x * _COMPASS[k, 0] + y * _COMPASS[k, 1]
+        reach = x * _COMPASS[k, 0] + y * _COMPASS[k, 1] - 0.1 * depth
         if reach > outline[k, 3]:
             put(outline[k], point)
             outline[k, 3] = reach
@@ -166,6 +188,9 @@ def _trace_outline(
         work.taken[i] = 1
         _extend(work.outline, row(work.points, i), east, north)
         triangle = piece_points(target, work.pairs[i, 1])
+        a, b, c = row(triangle, 0), row(triangle, 1), row(triangle, 2)
+        if max(norm(sub(b, a)), norm(sub(c, a))) < _SMALL_TRIANGLE:
+            continue
         corners = footprint(hand, work.pairs[i, 0], pose, triangle, normal, PAD_GIVE, work.polygon)
         for k in range(corners):
             _extend(work.outline, apply(pose, row(work.polygon[0], k)), east, north)
@@ -199,33 +224,3 @@ def _keep_corners(
             out[count].link, out[count].patch = link, patch
             count += 1
     return count
-
-
-@inner
-def facing_normal(
-    hand: Forest,
-    link: int,
-    pose: Frame,
-    target: Forest,
-    push: Vec,
-    depth: float,
-    work: PatchScratch,
-) -> Vec:
-    """The mean inward normal of the surface that a link would press within `depth` along `push`.
-
-    Surface that is far from square to the push is left out. With none, it returns zero.
-    """
-    total = ZERO
-    for i in range(close_pieces(hand, hand.roots[link], pose, target, 0, depth, work.pairs)):
-        triangle = piece_points(target, work.pairs[i, 1])
-        origin = row(triangle, 0)
-        normal = unit(cross(sub(row(triangle, 1), origin), sub(row(triangle, 2), origin)))
-        if abs(dot(normal, push)) < 0.9:
-            continue
-        corners = footprint(hand, work.pairs[i, 0], pose, triangle, push, depth, work.polygon)
-        polygon, area = work.polygon[0], ZERO
-        for k in range(2, corners):
-            edge = sub(row(polygon, k - 1), row(polygon, 0))
-            area = add(area, cross(edge, sub(row(polygon, k), row(polygon, 0))))
-        total = along(total, normal, math.copysign(norm(area), dot(normal, push)))
-    return unit(total)

@@ -24,6 +24,7 @@ from cyton_grasp_planner.geometry.vec import (
     row,
     scale,
     shifted,
+    sub,
     unrotate,
     vec,
 )
@@ -60,25 +61,44 @@ def _time_to_close(gap: float, speed: float, acceleration: float) -> float:
     return 2.0 * gap / max(speed + math.sqrt(speed * speed + 2.0 * acceleration * gap), 1e-300)
 
 
-@inner
-def _box_time(node_a: Any, b_from_a: Frame, node_b: Any, motion: Motion, floor: float) -> float:
+@inline
+def _box_time(
+    node_a: Any, b_from_a: Frame, node_b: Any, motion: Motion, floor: float, horizon: float
+) -> float:
     """How long some face keeps two boxes `floor` apart; if none does now, minus their overlap."""
     a, half_a = compose(b_from_a, box_frame(node_a)), vec(node_a.half)
     b, half_b = box_frame(node_b), vec(node_b.half)
     along_a, along_b, b_center, a_center = face_gaps(a, half_a, b, half_b)
-    widest = max(max(along_a), max(along_b)) - floor
+    gaps = sub(along_a, (floor, floor, floor)) + sub(along_b, (floor, floor, floor))
+    widest = max(_largest(along_a), _largest(along_b)) - floor
     if widest <= 0.0:
         return widest
-    spin = norm(motion.angular)
-    at_b, swing_b = unrotate(a, velocity_at(motion, b[3])), spin * norm(half_b)
-    at_a, swing_a = unrotate(b, velocity_at(motion, a[3])), spin * norm(half_a)
+    spin, bend = norm(motion.angular), motion.acceleration
+    at_b, at_a = unrotate(a, velocity_at(motion, b[3])), unrotate(b, velocity_at(motion, a[3]))
+    swing_a, swing_b = spin * norm(half_a), spin * norm(half_b)
+    speeds = _closing(at_b, b_center, swing_b) + _closing(scale(at_a, -1.0), a_center, swing_a)
     time = 0.0
-    for k in range(3):
-        speed = (at_b[k] if b_center[k] > 0.0 else -at_b[k]) + swing_b
-        time = max(time, _time_to_close(along_a[k] - floor, speed, motion.acceleration))
-        speed = (-at_a[k] if a_center[k] > 0.0 else at_a[k]) + swing_a
-        time = max(time, _time_to_close(along_b[k] - floor, speed, motion.acceleration))
+    for k in range(6):
+        if gaps[k] > 0.0:
+            if gaps[k] > horizon * (speeds[k] + 0.5 * bend * horizon):
+                return horizon
+            time = max(time, _time_to_close(gaps[k], speeds[k], bend))
     return time
+
+
+@inline
+def _largest(a: Vec) -> float:
+    return max(a[0], a[1], a[2])
+
+
+@inline
+def _closing(velocity: Vec, side: Vec, swing: float) -> tuple[float, ...]:
+    """The speed toward the other box along each axis, given the side on which that lies."""
+    return (
+        swing + velocity[0] * math.copysign(1.0, side[0]),
+        swing + velocity[1] * math.copysign(1.0, side[1]),
+        swing + velocity[2] * math.copysign(1.0, side[2]),
+    )
 
 
 @inner
@@ -147,7 +167,7 @@ def safe_time(
     if root_a < 0 or root_b < 0:
         return best, touching
     pairs, bounds = stack_ints(STACK), stack_floats(STACK)
-    bound = _box_time(fa.nodes[root_a], b_from_a, fb.nodes[root_b], motion, floor)
+    bound = _box_time(fa.nodes[root_a], b_from_a, fb.nodes[root_b], motion, floor, best)
     top = push(pairs, bounds, 0, root_a, root_b, bound, 0)
     while top:
         top -= 1
@@ -168,7 +188,7 @@ def safe_time(
         split, sibling = children(node_a, a, node_b, b), top
         for k in range(2):
             a, b = split[2 * k], split[2 * k + 1]
-            bound = _box_time(fa.nodes[a], b_from_a, fb.nodes[b], motion, floor)
+            bound = _box_time(fa.nodes[a], b_from_a, fb.nodes[b], motion, floor, best)
             if bound < best:
                 top = push(pairs, bounds, top, a, b, bound, sibling)
     return best, touching

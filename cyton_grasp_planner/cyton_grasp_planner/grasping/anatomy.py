@@ -158,7 +158,8 @@ def _best_opposed(
 ) -> tuple[Floats, float]:
     """Open postures (n, driven) from which the tips close on each other, and the usual closure."""
     rng = np.random.default_rng(0)
-    shapes = np.where(shaping, rng.uniform(*travel(robot), (_TRIALS, len(opened))), opened)
+    low, high = travel(robot)
+    shapes = np.where(shaping, rng.uniform(low, high, (_TRIALS, len(opened))), opened)
     closures = rng.uniform(0.15, 0.85, _TRIALS)
     postures = shapes + closures[:, None] * closing
     points, pushes = tips.at(postures)

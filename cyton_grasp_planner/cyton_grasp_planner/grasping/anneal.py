@@ -12,7 +12,8 @@ from cyton_grasp_planner.jit import inner, stack_ints
 
 _HOT, _COLD = 0.1, 0.003  # The temperature at the first step and at the last.
 _FINEST = 0.15  # The last step's size, as a share of the first's.
-_SHIFT, _TURN, _CLOSURE, _SHAPE = 0.2, 0.35, 0.1, 0.6  # The first: hand lengths, rad, amplitudes.
+_SHIFT, _TURN, _CLOSURE, _SHAPE = 0.2, 0.35, 0.1, 0.6  # At first: hand lengths, rad, amplitudes.
+_SWEEPS, _NUDGE = 5, 0.08  # Tries for each joint in the refinement, and their share of its range.
 
 
 @inner
@@ -25,14 +26,16 @@ def anneal(
     chain: Any,
     posture: Floats,
     poses: Floats,
-) -> float:
-    """Improve a `CHAIN` record in place, and return its energy. The last two are scratch."""
+) -> None:
+    """Improve a `CHAIN` record in place. The last two are scratch."""
     state = stack_ints(1)
     start_stream(state, seed, 2 * chain.number + 1)
     wish = Wish(chain.power, chain.centering, vec(chain.approach), chain.loyalty)
     base, amplitudes = load(chain.pose), chain.amplitudes[: len(hand.basis)]
-    set_posture(hand, amplitudes, posture)
+    set_posture(hand, amplitudes, chain.offsets, posture)
     value = energy(hand, target, around, wish, base, posture, poses, math.inf)
+    refining = min(_SWEEPS * len(posture), steps // 4) if len(posture) > 1 else 0
+    steps -= refining
     temperature, cooling = _HOT, (_COLD / _HOT) ** (1.0 / max(steps, 1))
     size, shrinking = 1.0, _FINEST ** (1.0 / max(steps, 1))
     shift = _SHIFT * min(hand.length, 2.0 * target.radius)
@@ -48,7 +51,7 @@ def anneal(
             amplitudes[0] = min(max(before + reach * _CLOSURE * signed(state), 0.0), 1.0)
         else:
             amplitudes[k] = min(max(before + reach * _SHAPE * signed(state), -1.0), 1.0)
-        set_posture(hand, amplitudes, posture)
+        set_posture(hand, amplitudes, chain.offsets, posture)
         # Drawing the Metropolis threshold first lets most bad states be dropped half scored.
         limit = value - temperature * math.log(1.0 - uniform(state))
         found = energy(hand, target, around, wish, trial, posture, poses, limit)
@@ -57,5 +60,15 @@ def anneal(
         else:
             amplitudes[k] = before
         temperature, size = temperature * cooling, size * shrinking
+    # Eigengrasps move all fingers alike, so finish downhill with each joint on its own.
+    for step in range(refining):
+        joint = step % len(posture)
+        before, span = chain.offsets[joint], hand.drivers[joint].upper - hand.drivers[joint].lower
+        chain.offsets[joint] += _NUDGE * span * signed(state) * hand.drivers[joint].in_finger
+        set_posture(hand, amplitudes, chain.offsets, posture)
+        found = energy(hand, target, around, wish, base, posture, poses, value)
+        if found < value:
+            value = found
+        else:
+            chain.offsets[joint] = before
     store(chain.pose, base)
-    return value

@@ -25,14 +25,15 @@ from cyton_grasp_planner.geometry.vec import (
     sub,
     vec,
 )
-from cyton_grasp_planner.grasping.layout import PALM, TIP, Hand, Surroundings, Target
+from cyton_grasp_planner.grasping.layout import TIP, Hand, Surroundings, Target
 from cyton_grasp_planner.jit import inline, inner
 from cyton_grasp_planner.kinematics.tree import place_links
 
+_GAP = 2.0  # For a pad's distance from the surface.
 _FACING = 3.0  # For 1 - cos of the angle between a pad and the surface.
-_BALANCE = 2.0  # For the force and the torque that the tips would leave unbalanced.
-_SINKING = 2.0  # For the deepest sphere of each link.
-_PHALANGES, _PALM = 0.3, 0.3  # Beside the tips' weight of 1, in a power grasp.
+_BALANCE = 6.0  # For the force and the torque that the tips would leave unbalanced.
+_SINKING = 3.0  # For the deepest sphere of each link.
+_POWER = 0.3  # For the phalanges and for the palm, beside the tips' 1, in a power grasp.
 
 
 class Wish(NamedTuple):
@@ -45,10 +46,10 @@ class Wish(NamedTuple):
 
 
 @inline
-def set_posture(hand: Hand, amplitudes: Floats, posture: Floats) -> None:
-    """Write the posture of some eigengrasp amplitudes, clamped to the limits."""
+def set_posture(hand: Hand, amplitudes: Floats, offsets: Floats, posture: Floats) -> None:
+    """Write the posture of some eigengrasp amplitudes and joint offsets, clamped to the limits."""
     for joint in range(len(posture)):
-        value = hand.origin[joint]
+        value = hand.origin[joint] + offsets[joint]
         for k in range(len(amplitudes)):
             value += amplitudes[k] * hand.basis[k, joint]
         posture[joint] = min(max(value, hand.drivers[joint].lower), hand.drivers[joint].upper)
@@ -59,13 +60,13 @@ def sinking(hand: Hand, poses: Floats, field: Field, clearance: float) -> float:
     """The sum over links of how deep [m] each one's deepest sphere is."""
     total = 0.0
     for link in hand.links:
-        frame = load(poses[link.index])
-        if probe(field, apply(frame, vec(link.bound)))[0] > link.bound[3] + clearance:
+        frame, wanted = load(poses[link.index]), clearance + link.shyness
+        if probe(field, apply(frame, vec(link.bound)))[0] > link.bound[3] + wanted:
             continue
         deepest = 0.0
         for i in range(link.spheres[0], link.spheres[1]):
             gap = probe(field, apply(frame, row(hand.spheres, i)))[0] - hand.spheres[i, 3]
-            deepest = max(deepest, clearance - gap)
+            deepest = max(deepest, wanted - gap)
         total += deepest
     return total
 
@@ -93,17 +94,22 @@ def energy(
         frame = load(poses[pad.link])
         point = apply(frame, vec(pad.point))
         gap, outward = probe(target.field, point)
-        cost = abs(gap) * per_metre + _FACING * (1.0 + dot(rotate(frame, vec(pad.normal)), outward))
+        askew = 1.0 + dot(rotate(frame, vec(pad.normal)), outward)
+        cost = _GAP * abs(gap) * per_metre + _FACING * askew
         if pad.kind == TIP:
             arm = along(sub(point, middle), outward, -gap)
             force, touched = along(force, outward, pad.weight), along(touched, arm, pad.weight)
             torque = along(torque, cross(arm, outward), pad.weight)
             total += pad.weight * cost
         else:
-            total += pad.weight * cost * wish.power * (_PALM if pad.kind == PALM else _PHALANGES)
+            total += pad.weight * cost * wish.power * _POWER
     torque = scale(sub(torque, cross(touched, force)), 2.0 / min(hand.length, target.radius))
     total += _BALANCE * math.sqrt(dot(force, force) + dot(torque, torque))
-    total += wish.centering * norm(sub(touched, sub(target.center, middle))) / target.radius
+    total += (
+        wish.centering
+        * norm(sub(touched, sub(target.center, middle)))
+        / min(target.radius, hand.length)
+    )
     if total > limit:
         return total
     total += _SINKING * per_metre * sinking(hand, poses, target.field, 0.0)

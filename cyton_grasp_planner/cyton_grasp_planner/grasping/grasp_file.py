@@ -1,5 +1,6 @@
 """Reads and writes grasp files: a plan as JSON, in the object's frame."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -34,9 +35,6 @@ def plan_to_json(
     plan: Plan, hand_model: str, base_link: str, object_model: str, body: Body
 ) -> dict[str, Any]:
     """A plan as plain data, ready for `json.dumps`."""
-    poses = np.array([(g.object_from_hand, g.object_from_pregrasp) for g in plan.grasps])
-    positions = poses[..., :3, 3].tolist()
-    quaternions = to_quaternion(poses.reshape(-1, 4, 4)).reshape(-1, 2, 4).tolist()
     return {
         "format": FORMAT,
         "version": VERSION,
@@ -50,33 +48,41 @@ def plan_to_json(
         "cpu_seconds": {"prepare": plan.prepare_seconds, "plan": plan.plan_seconds},
         "steps": plan.steps,
         "rejections": dict(plan.rejections),
-        "grasps": [
-            {
-                "position": position[0],
-                "quaternion_xyzw": quaternion[0],
-                "joints": dict(grasp.joints),
-                "pregrasp": {
-                    "position": position[1],
-                    "quaternion_xyzw": quaternion[1],
-                    "joints": dict(grasp.pregrasp_joints),
-                },
-                "squeeze": dict(grasp.squeeze),
-                "contacts": [
-                    {
-                        "link": contact.link,
-                        "position": list(contact.position),
-                        "normal": list(contact.normal),
-                        "friction": contact.friction,
-                        "torsion": contact.torsion,
-                    }
-                    for contact in grasp.contacts
-                ],
-                "epsilon": grasp.epsilon,
-                "score": grasp.score,
-            }
-            for grasp, position, quaternion in zip(plan.grasps, positions, quaternions, strict=True)
-        ],
+        "grasps": grasps_to_json(plan.grasps),
     }
+
+
+def grasps_to_json(grasps: Sequence[Grasp]) -> list[dict[str, Any]]:
+    """The entries of a grasp file's `grasps`."""
+    poses = np.array([(g.object_from_hand, g.object_from_pregrasp) for g in grasps])
+    positions = poses.reshape(-1, 2, 4, 4)[..., :3, 3].tolist()
+    quaternions = to_quaternion(poses.reshape(-1, 4, 4)).reshape(-1, 2, 4).tolist()
+    return [
+        {
+            "position": position[0],
+            "quaternion_xyzw": quaternion[0],
+            "joints": dict(grasp.joints),
+            "pregrasp": {
+                "position": position[1],
+                "quaternion_xyzw": quaternion[1],
+                "joints": dict(grasp.pregrasp_joints),
+            },
+            "squeeze": dict(grasp.squeeze),
+            "contacts": [
+                {
+                    "link": contact.link,
+                    "position": list(contact.position),
+                    "normal": list(contact.normal),
+                    "friction": contact.friction,
+                    "torsion": contact.torsion,
+                }
+                for contact in grasp.contacts
+            ],
+            "epsilon": grasp.epsilon,
+            "score": grasp.score,
+        }
+        for grasp, position, quaternion in zip(grasps, positions, quaternions, strict=True)
+    ]
 
 
 def read_grasp_file(path: str | Path) -> GraspFile:

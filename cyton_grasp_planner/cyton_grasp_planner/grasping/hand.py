@@ -5,14 +5,24 @@ from functools import lru_cache
 
 import numpy as np
 
+from cyton_grasp_planner.collision.cages import cages_of
 from cyton_grasp_planner.collision.reference import ReferenceMesh
 from cyton_grasp_planner.collision.solids import forest_of
+from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.geometry.arrays import Floats, Records
 from cyton_grasp_planner.geometry.mesh import Mesh
 from cyton_grasp_planner.geometry.spheres import inner_spheres
 from cyton_grasp_planner.grasping.anatomy import Anatomy, analyse
 from cyton_grasp_planner.grasping.fingers import driver_of, finger_chains, travel
-from cyton_grasp_planner.grasping.layout import DRIVER, LINK, PALM, TIP, Hand
+from cyton_grasp_planner.grasping.layout import (
+    DRIVER,
+    LINK,
+    MOST_JOINTS,
+    MOST_LINKS,
+    PALM,
+    TIP,
+    Hand,
+)
 from cyton_grasp_planner.grasping.pads import find_pads
 from cyton_grasp_planner.grasping.self_collision import SelfCollision
 from cyton_grasp_planner.grasping.skin import Skin
@@ -43,6 +53,11 @@ def prepare_hand(robot: Robot) -> PreparedHand:
         InputError: The robot is not a hand.
     """
     chains = finger_chains(robot)
+    if len(chains) > MOST_LINKS or len(robot.driven) > MOST_JOINTS:
+        raise InputError(
+            f"{robot.source or robot.name}: it has {len(chains)} links with shapes and "
+            f"{len(robot.driven)} driven joints; a hand may have {MOST_LINKS} and {MOST_JOINTS}"
+        )
     forest = forest_of([link.collisions for link in robot.links], _BOX_CORNERS)
     skin, self_collision = Skin.of(robot), SelfCollision(robot, forest)
     anatomy = analyse(robot, skin, self_collision)
@@ -80,6 +95,8 @@ def prepare_hand(robot: Robot) -> PreparedHand:
         groups = [drivers["group"][driver_of(robot, joint)[0]] for joint in chains[index]]
         record["group"] = max(groups, default=-1)
         record["spheres"], record["bound"] = (end - len(spheres[-1]), end), (*middle, reach.max())
+        gripping = pads["link"][tips] if len(anatomy.groups) == 1 else list(chains)
+        record["shyness"] = 0.0 if index in gripping else 0.05 * length
         record["push"] = _push(anatomy, center, points[own])
     arrays = Hand(
         joint_table(robot),
@@ -87,6 +104,7 @@ def prepare_hand(robot: Robot) -> PreparedHand:
         drivers,
         pads,
         forest,
+        cages_of([link.collisions for link in robot.links]),
         np.vstack(spheres),
         self_collision.pairs,
         np.array(anatomy.eigengrasps.origin),
@@ -108,6 +126,7 @@ def _drivers(robot: Robot, anatomy: Anatomy) -> Records:
     drivers = np.zeros(len(robot.driven), dtype=DRIVER)
     drivers["lower"], drivers["upper"] = travel(robot)
     drivers["closing"], drivers["group"] = anatomy.closing, -1
+    drivers["in_finger"] = np.abs(anatomy.eigengrasps.basis).max(axis=0) > 1e-9
     drivers["slides"] = [joint.kind == "prismatic" for joint in robot.driven]
     for index, group in enumerate(anatomy.groups):
         drivers["group"][[driver_of(robot, j)[0] for f in group for j in f.flexors]] = index

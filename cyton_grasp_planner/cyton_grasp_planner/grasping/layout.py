@@ -7,10 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cyton_grasp_planner.collision.cages import Cages
 from cyton_grasp_planner.geometry.arrays import Floats, Ints, Records
 from cyton_grasp_planner.geometry.field import Field
 from cyton_grasp_planner.geometry.forest import Forest
 from cyton_grasp_planner.geometry.vec import Vec
+
+MOST_LINKS = 256
+"""That have shapes."""
+MOST_JOINTS = 48
+"""That are driven."""
 
 TIP, PHALANX, PALM = 0, 1, 2
 
@@ -33,6 +39,7 @@ LINK = np.dtype(
         ("radius", "f8"),  # [m] From its origin to its farthest point.
         ("spheres", "i8", (2,)),  # Its range in Hand.spheres.
         ("bound", "f8", (4,)),  # A sphere around those.
+        ("shyness", "f8"),  # [m] How far the search keeps it from the object: 0 if it has a pad.
         ("push", "f8", (3,)),  # For a gripper: the way this side closes, in the hand's frame.
     ],
     align=True,
@@ -45,6 +52,7 @@ DRIVER = np.dtype(
         ("closing", "f8"),  # The travel from open to shut; 0 if it is no flexor.
         ("group", "i8"),
         ("slides", "?"),
+        ("in_finger", "?"),  # False for a joint that planning leaves alone, such as a wrist.
     ],
     align=True,
 )
@@ -58,6 +66,7 @@ class Hand(NamedTuple):
     drivers: Records  # DRIVER.
     pads: Records  # PAD.
     forest: Forest  # One tree for each of Robot.links.
+    cages: Cages  # The same links, for queries against the object and the obstacles.
     spheres: Floats  # (n, 4), in their links' frames.
     pairs: Ints  # (n, 2) links that must stay apart.
     origin: Floats  # (driven,) of the eigengrasps.

@@ -4,16 +4,17 @@ import math
 from typing import Any
 
 from cyton_grasp_planner.collision.articulated import link_motion, seen_from
-from cyton_grasp_planner.collision.sweep import Motion, safe_time
+from cyton_grasp_planner.collision.caged import caged_time
+from cyton_grasp_planner.collision.sweep import Motion
 from cyton_grasp_planner.geometry.arrays import Floats
 from cyton_grasp_planner.geometry.vec import ZERO, Frame, Vec, load, relative, scale, shifted
-from cyton_grasp_planner.grasping.layout import Hand, Surroundings, Target
-from cyton_grasp_planner.jit import inner
+from cyton_grasp_planner.grasping.layout import MOST_LINKS, Hand, Surroundings, Target
+from cyton_grasp_planner.jit import inner, stack_floats
 from cyton_grasp_planner.kinematics.tree import FIXED, place_links
 
 NOTHING, OBJECT, OBSTACLE = 0, 1, 2
 
-_MOST_STEPS = 60  # A finger that grazes for longer than this stays where it is, which is safe.
+_MOST_STEPS = 60  # A finger that grazes longer stays where it is, which is safe.
 _HORIZON = 0.2  # Of a finger's travel. Longer steps would loosen the acceleration bound.
 
 
@@ -24,7 +25,7 @@ def slide(
     """How far [m], up to `length`, links at `poses` can go along a unit heading.
 
     Returns:
-        The distance; what stops the hand there; and the place in `hand.links` of the link that hits.
+        The distance; what stops the hand there; and which of `hand.links` hits it.
     """
     motion, met, hitter = Motion(heading, ZERO, 0.0), NOTHING, -1
     for place in range(len(hand.links)):
@@ -35,9 +36,8 @@ def slide(
             gone, free, touches = 0.0, 0.0, False
             for _ in range(_MOST_STEPS):
                 frame, left = shifted(load(poses[index]), scale(heading, gone)), length - gone
-                root, other = hand.forest.roots[index], forest.roots[0]
-                free, touches = safe_time(
-                    hand.forest, root, frame, forest, other, motion, clearance, left
+                free, touches = caged_time(
+                    hand.cages, index, frame, forest, forest.roots[0], motion, clearance, left
                 )
                 gone += free
                 if touches or free >= left:
@@ -69,7 +69,9 @@ def close_group(
     """
     for joint in range(len(posture)):
         rates[joint] = hand.drivers[joint].closing if hand.drivers[joint].group == group else 0.0
-    stopped = -1
+    stopped, safe = -1, stack_floats(MOST_LINKS)  # How much longer each link is known to be safe.
+    for place in range(len(hand.links)):
+        safe[place] = 0.0
     for _ in range(_MOST_STEPS):
         place_links(hand.joints, base, posture, poses)
         horizon = _time_to_limit(hand, posture, rates)
@@ -78,17 +80,19 @@ def close_group(
         step, changed = horizon, False
         for place in range(len(hand.links)):
             link = hand.links[place]
-            if link.group != group:
+            if link.group != group or safe[place] >= step:
                 continue
             motion = link_motion(hand.joints, poses, link.index, link.radius, rates, horizon)
             if motion.acceleration == 0.0 and motion.linear == ZERO:
                 continue
-            free, met = _free_time(hand, target, around, link, poses, motion, step)
-            if met != NOTHING and free == 0.0:
+            safe[place], met = _free_time(hand, target, around, link, poses, motion, horizon)
+            if met != NOTHING and safe[place] == 0.0:
                 _stop_joints_above(hand, link.index, rates)
                 stopped, changed = (place if met == OBJECT else stopped), True
                 break
-            step = free
+            step = min(step, safe[place])
+        for place in range(len(hand.links)):
+            safe[place] = 0.0 if changed else safe[place] - step
         for joint in range(0 if changed else len(posture)):
             posture[joint] += step * rates[joint]
     place_links(hand.joints, base, posture, poses)
@@ -121,24 +125,22 @@ def _free_time(
     horizon: float,
 ) -> tuple[float, int]:
     """How long a closing link is safe, and what it then touches. Other fingers are obstacles."""
-    forest, frame = hand.forest, load(poses[link.index])
-    root = forest.roots[link.index]
-    time, touches = safe_time(forest, root, frame, target.forest, 0, motion, 0.0, horizon)
+    cages, index, frame = hand.cages, link.index, load(poses[link.index])
+    time, touches = caged_time(cages, index, frame, target.forest, 0, motion, 0.0, horizon)
     if touches and time == 0.0:
         return time, OBJECT
-    time, touches = safe_time(
-        forest, root, frame, around.forest, around.forest.roots[0], motion, around.clearance, time
+    forest, clearance = around.forest, around.clearance
+    time, touches = caged_time(
+        cages, index, frame, forest, forest.roots[0], motion, clearance, time
     )
     for i in range(len(hand.pairs)):
         if touches and time == 0.0:
             break
-        if link.index == hand.pairs[i, 0] or link.index == hand.pairs[i, 1]:
-            other = hand.pairs[i, 0] + hand.pairs[i, 1] - link.index
-            there = load(poses[other])
+        if index == hand.pairs[i, 0] or index == hand.pairs[i, 1]:
+            other = hand.pairs[i, 0] + hand.pairs[i, 1] - index
+            there, root = load(poses[other]), hand.forest.roots[other]
             seen, moving = relative(there, frame), seen_from(there, motion)
-            time, touches = safe_time(
-                forest, root, seen, forest, forest.roots[other], moving, 0.0, time
-            )
+            time, touches = caged_time(cages, index, seen, hand.forest, root, moving, 0.0, time)
     return time, OBSTACLE if touches else NOTHING
 
 

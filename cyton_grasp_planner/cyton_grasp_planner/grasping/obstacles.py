@@ -1,9 +1,11 @@
 """What of a world is in the way of a free hand."""
 
+from cyton_grasp_planner.geometry.arrays import Floats
 from cyton_grasp_planner.geometry.pose import invert
 from cyton_grasp_planner.grasping.target import Obstacle
 from cyton_grasp_planner.kinematics.forward import base_pose, link_poses
 from cyton_grasp_planner.model.body import Body
+from cyton_grasp_planner.model.robot import Robot
 from cyton_grasp_planner.model.world import World
 
 
@@ -16,9 +18,11 @@ def obstacles_around(world: World, body: str) -> list[Obstacle]:
     posed = [(other.body, other.world_from_body) for other in world.bodies if other.name != body]
     for placed in world.robots:
         if not placed.robot.arm:
-            poses = link_poses(placed.robot, placed.posture, base_pose(world, placed.name))
-            links = zip(placed.robot.links, poses, strict=True)
-            posed += [
-                (Body(link.name, link.collisions), at) for link, at in links if link.collisions
-            ]
+            posed += links_as_obstacles(placed.robot, placed.posture, base_pose(world, placed.name))
     return [(obstacle, object_from_world @ pose) for obstacle, pose in posed]
+
+
+def links_as_obstacles(robot: Robot, posture: Floats, frame_from_base: Floats) -> list[Obstacle]:
+    """A robot's links, each as a body with its pose in that frame."""
+    links = zip(robot.links, link_poses(robot, posture, frame_from_base), strict=True)
+    return [(Body(link.name, link.collisions), pose) for link, pose in links if link.collisions]

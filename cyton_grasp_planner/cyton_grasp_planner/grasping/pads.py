@@ -67,7 +67,7 @@ def _given_pads(robot: Robot, anatomy: Anatomy, posture: Floats) -> Records:
     sides, weights = np.zeros(len(pads), dtype=int), np.ones(len(pads))
     for side, (tip, share) in enumerate(zip(tips, _shares(normals, tips), strict=True)):
         sides[tip], weights[tip] = side, share / tip.sum()
-    order = np.lexsort((links, sides, kinds))
+    order = np.lexsort(np.array([links, sides, kinds]))
     return _records(
         [(links[i], kinds[i], sides[i], weights[i], pads[i].point, pads[i].normal) for i in order]
     )

@@ -14,7 +14,7 @@ from cyton_grasp_planner.errors import InputError, NoSolutionError, UnknownNameE
 from cyton_grasp_planner.grasping.grasp import Grasp, Plan
 from cyton_grasp_planner.grasping.outcome import REASONS, Outcome
 from cyton_grasp_planner.grasping.reach import Reach
-from cyton_grasp_planner.grasping.search import CHAIN_STEPS, Search
+from cyton_grasp_planner.grasping.search import Search, chain_steps
 from cyton_grasp_planner.grasping.selection import Shortlist
 from cyton_grasp_planner.grasping.setting import Setting
 from cyton_grasp_planner.grasping.starts import DRAWS
@@ -30,9 +30,11 @@ MOST_GRASPS = 100_000
 MOST_THREADS = 256
 
 _POWER_SHARE = {"any": 0.5, "power": 1.0, "precision": 0.0}
-_CHAIN_STEPS = {"anneal": CHAIN_STEPS, "forward": 0}
-_ROUND = 384  # Chains in a search with no stated budget, and 3 more for each grasp wanted ...
+_METHODS = ("anneal", "forward")
+_ROUND = 400  # Chains in a search with no stated budget, and 3 more for each grasp wanted ...
 _MOST_ROUNDS = 6  # ... run again, up to this often, while there are too few grasps.
+_LIKELY = 0.85  # One more is run if the best ten are not all this likely to hold.
+_FEW = 50  # With up to this many grasps wanted, only the best candidates get the last checks.
 _REPORT_EVERY = 0.1  # [s]
 _CHECK_SECONDS, _REACH_SECONDS = 4e-4, 1e-2  # Time set aside for the last checks of each grasp.
 
@@ -66,7 +68,7 @@ def plan_grasps(
         count: The most grasps to return.
         time_limit: [s] Search for this long. It bounds all but preparing the hand and the object.
         steps: Stop after about this many annealing steps. With neither limit, a short search is
-            made, and lengthened if it finds fewer than `count` grasps.
+            made, and lengthened if it finds too few grasps, or weak ones.
         seed: Chooses the random starts.
         threads: The default is one for each core.
         friction: Overrides the materials.
@@ -87,30 +89,37 @@ def plan_grasps(
     setting = Setting.prepare(hand, body, obstacles, friction, clearance)
     prepared, now = time.thread_time(), time.monotonic()
 
-    deadline = search_deadline = math.inf
-    if time_limit is not None:
-        reserve = count * (_REACH_SECONDS if reach else _CHECK_SECONDS) + 0.003
-        deadline = now + 0.98 * time_limit
-        search_deadline = deadline - min(reserve, 0.3 * time_limit)
-    chains: float = math.ceil(steps / (DRAWS + _CHAIN_STEPS[method])) if steps else math.inf
+    deadline = math.inf if time_limit is None else now + 0.97 * time_limit
+    check_seconds = _REACH_SECONDS if reach else _CHECK_SECONDS
+    margin = 0.0 if time_limit is None else 0.25 * time_limit
+    search_deadline = deadline - min(0.004 + min(count, _FEW) * check_seconds, margin)
+    length = chain_steps(setting.problem.hand) if method == "anneal" else 0
+    chains: float = math.ceil(steps / (DRAWS + length)) if steps else math.inf
     rounds = 1
     if steps is None and time_limit is None:
         chains, rounds = _ROUND + 3 * count, _MOST_ROUNDS
-    search = Search(setting.problem, seed, _CHAIN_STEPS[method], _POWER_SHARE[style], reach)
+    wanted = 2 * count if count > _FEW and not reach else 0
+    search = Search(setting, seed, length, _POWER_SHARE[style], reach, wanted)
     shortlist = Shortlist(setting, reach, count)
     outcomes, taken, worked = np.zeros(len(Outcome), dtype=np.int64), 0, 0.0
     for index in range(rounds):
         first = int(index * chains) if index else 0
         for batch in search.batches(first, first + chains, threads, search_deadline, cancel):
-            shortlist.add(batch.results)
+            shortlist.add(batch.candidates)
             outcomes += batch.outcomes
             taken, worked = taken + batch.steps, worked + batch.cpu_seconds
+            if (
+                min(min(count, shortlist.unchecked) * check_seconds, margin)
+                > deadline - time.monotonic()
+            ):
+                break
             if on_progress and time.monotonic() > now + _REPORT_EVERY:
                 on_progress(shortlist.best(min(time.monotonic() + _REPORT_EVERY, search_deadline)))
                 now = time.monotonic()
         cancelled = bool(cancel and cancel.is_set())
         grasps = shortlist.best(time.monotonic() + _REPORT_EVERY if cancelled else deadline)
-        if len(grasps) == count or cancelled:
+        sure = len(grasps) == count and (index or grasps[min(count, 10) - 1].score > _LIKELY)
+        if sure or cancelled:
             break
 
     rejections = Counter({reason: int(outcomes[key]) for key, reason in REASONS.items()})
@@ -144,5 +153,5 @@ def _check(
         raise InputError(f"the time limit must be a positive number of seconds, not {time_limit}")
     if style not in _POWER_SHARE:
         raise UnknownNameError("style", style, _POWER_SHARE)
-    if method not in _CHAIN_STEPS:
-        raise UnknownNameError("method", method, _CHAIN_STEPS)
+    if method not in _METHODS:
+        raise UnknownNameError("method", method, _METHODS)

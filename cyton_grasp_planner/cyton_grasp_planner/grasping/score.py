@@ -3,7 +3,8 @@
 from typing import Any
 
 from cyton_grasp_planner.geometry.arrays import Floats, Records
-from cyton_grasp_planner.geometry.vec import put, scale, sub, vec
+from cyton_grasp_planner.geometry.vec import ZERO, along, dot, norm, put, row, scale, sub, vec
+from cyton_grasp_planner.grasping.holding import chance_of_holding
 from cyton_grasp_planner.grasping.layout import Hand, Target
 from cyton_grasp_planner.grasping.outcome import Outcome
 from cyton_grasp_planner.grasping.settle import SQUEEZED, TOUCHING, Scratch, copy, touch
@@ -46,5 +47,9 @@ def score(
     choose_squeeze(
         hand, work.poses, touches, count, work.forces, postures[TOUCHING], postures[SQUEEZED]
     )
-    result.epsilon, result.score = quality, quality * max(1.0 - used, 0.01)
+    middle = ZERO
+    for i in range(count):
+        middle = along(middle, row(contacts, i), dot(row(work.forces, i), vec(touches[i].normal)))
+    result.epsilon = quality
+    result.score = chance_of_holding(hand.groups == 1, quality, norm(middle) * target.radius, used)
     return Outcome.GOOD.value

@@ -13,31 +13,38 @@ from queue import Empty, SimpleQueue
 from threading import Event
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from cyton_grasp_planner.geometry.arrays import Ints, Records
-from cyton_grasp_planner.grasping.batch import Problem, anneal_chains, finish_chains
+from cyton_grasp_planner.grasping.batch import anneal_chains, finish_chains
+from cyton_grasp_planner.grasping.layout import Hand
 from cyton_grasp_planner.grasping.outcome import Outcome
 from cyton_grasp_planner.grasping.reach import Reach
-from cyton_grasp_planner.grasping.settle import Results, new_results, new_scratch
+from cyton_grasp_planner.grasping.selection import Candidate
+from cyton_grasp_planner.grasping.setting import Setting
+from cyton_grasp_planner.grasping.settle import new_results, new_scratch
 from cyton_grasp_planner.grasping.starts import CHAIN, DRAWS, draw_starts
 from cyton_grasp_planner.wrench.polytope import Polytope, new_workspace
 
-CHAIN_STEPS = 150
-"""Annealing steps in one chain. Many short chains find more varied grasps than a few long."""
-
-_BATCH = 32
+_BATCH = 24
 _REACH_DRAWS = 4  # With an arm, this many starts are drawn for each chain that might be run.
 _REACH_LOYALTY = 20.0  # A start that the arm attains is precious, so its chain stays near it.
+_REACH_SWING = 0.25  # [rad] The spread of the new starts around one that the arm attains.
 _POLL = 0.02  # [s] How often a waiting search looks for a cancellation.
 
 _polytopes: SimpleQueue[Polytope] = SimpleQueue()  # They are large, so searches pass them on.
+
+
+def chain_steps(hand: Hand) -> int:
+    """Annealing steps in one chain. Many short chains find more varied grasps than a few long."""
+    return 40 + 70 * min(len(hand.basis), 6)
 
 
 @dataclass(frozen=True, eq=False)
 class Batch:
     """The good grasps of some chains, the count of each `Outcome`, and what they cost."""
 
-    results: Results
+    candidates: list[Candidate]
     outcomes: Ints
     steps: int
     cpu_seconds: float
@@ -48,18 +55,21 @@ class Search:
     """A numbered, endless supply of chains for one problem.
 
     Attributes:
-        problem: What to plan for.
+        setting: What to plan for.
         seed: Chooses the chains.
         chain_steps: Annealing steps in each; with 0, a start goes straight to approach and close.
         power_share: The share of chains that look for a power grasp.
         reach: The arm, if there is one.
+        wanted: Chains before this number are likely to be among the results, so their last checks
+            are made at once, on the searching threads.
     """
 
-    problem: Problem
+    setting: Setting
     seed: int
     chain_steps: int
     power_share: float
     reach: Reach | None
+    wanted: int
 
     def batches(
         self, first: int, last: float, threads: int, deadline: float, cancel: Event | None
@@ -84,33 +94,61 @@ class Search:
 
     def _run(self, first: int, size: int, stop: Ints) -> Batch:
         began = time.thread_time()
-        hand, target, around, _ = self.problem
-        outcomes = np.zeros(len(Outcome), dtype=np.int64)
+        problem, outcomes = self.setting.problem, np.zeros(len(Outcome), dtype=np.int64)
         if stop[0]:
-            return Batch(new_results(hand, 0), outcomes, 0, 0.0)
+            return Batch([], outcomes, 0, 0.0)
+        hand, target, around, _ = problem
         work, draws = new_scratch(hand), _REACH_DRAWS if self.reach else 1
         chains = np.zeros(size * draws, dtype=CHAIN)
         chains["number"], chains["pose"] = first * draws + np.arange(len(chains)), np.eye(4)
         draw_starts(
             hand, target, around, self.seed, self.power_share, chains, work.posture, work.poses
         )
+        steps = DRAWS * len(chains)
         if self.reach:
-            self._test_reach(chains, chains)
-            chains["loyalty"] = _REACH_LOYALTY
-        steps = DRAWS * len(chains) + self.chain_steps * int((chains["outcome"] == 0).sum())
-        anneal_chains(self.problem, self.seed, self.chain_steps, chains, work)
+            chains = self._within_reach(chains)
+        steps += self.chain_steps * int((chains["outcome"] == Outcome.GOOD).sum())
+        anneal_chains(problem, self.seed, self.chain_steps, chains, work)
         results = new_results(hand, len(chains))
         try:
             polytope = _polytopes.get_nowait()
         except Empty:
             polytope = new_workspace()
-        finish_chains(self.problem, chains, results, work, polytope, stop)
+        finish_chains(problem, chains, results, work, polytope, stop)
         _polytopes.put(polytope)
         self._test_reach(chains, results.grasps)
-        good = chains["outcome"] == Outcome.GOOD
         outcomes += np.bincount(chains["outcome"], minlength=len(Outcome))
-        kept = Results(results.grasps[good], results.postures[good], results.touches[good])
-        return Batch(kept, outcomes, steps, time.thread_time() - began)
+        good = np.flatnonzero(chains["outcome"] == Outcome.GOOD).tolist()
+        candidates = [Candidate.of(results, index) for index in good]
+        for candidate in candidates if first < self.wanted else ():
+            if not stop[0]:
+                candidate.check(self.setting, self.reach)
+        return Batch(candidates, outcomes, steps, time.thread_time() - began)
+
+    def _within_reach(self, chains: Records) -> Records:
+        """Mark the starts that the arm cannot attain, and add new ones near those that it can."""
+        self._test_reach(chains, chains)
+        chains["loyalty"] = _REACH_LOYALTY
+        parents = chains[chains["outcome"] == Outcome.GOOD]
+        if not 0 < len(parents) < _BATCH:
+            return chains
+        hand, rng = (
+            self.setting.problem.hand,
+            np.random.default_rng([self.seed, chains["number"][0]]),
+        )
+        children = parents[np.arange(_BATCH) % len(parents)]
+        children["number"] = -1 - chains["number"][0] - np.arange(_BATCH)
+        # Swinging about the line between the fingers keeps them on the same faces.
+        swings = Rotation.from_rotvec(np.outer(rng.normal(0, _REACH_SWING, _BATCH), hand.across))
+        moves = np.tile(np.eye(4), (_BATCH, 1, 1))
+        moves[:, :3, :3], moves[:, :3, 3] = (
+            swings.as_matrix(),
+            hand.center - swings.apply(hand.center),
+        )
+        children["pose"] = children["pose"] @ moves
+        children["approach"] = children["pose"][:, :3, :3] @ hand.approach
+        self._test_reach(children, children)
+        return np.concatenate([chains, children], dtype=CHAIN)
 
     def _test_reach(self, chains: Records, posed: Records) -> None:
         good = np.flatnonzero(chains["outcome"] == Outcome.GOOD)

@@ -38,32 +38,52 @@ def _admit(poses: Floats, count: int, pose: Floats) -> bool:
 
 
 @dataclass(eq=False, slots=True)
-class _Candidate:
+class Candidate:
+    """A good row of `Results`. The last checks give it either a `grasp` or a `refusal`."""
+
     score: float
     pose: Floats
     row: tuple[Any, Floats, Any]
-    grasp: Grasp | None = None  # Set once it has passed the last checks.
-    refused: bool = False
+    grasp: Grasp | None = None
+    refusal: str | None = None
+
+    @classmethod
+    def of(cls, results: Results, index: int) -> "Candidate":
+        """Copy one row out, so that the rest of the batch can be freed."""
+        result = results.grasps[index].copy()
+        touches = results.touches[index, : result["touches"]].copy()
+        row = result, results.postures[index].copy(), touches
+        return cls(float(result["score"]), np.array(result["pose"]), row)
+
+    def check(self, setting: Setting, reach: Reach | None) -> None:
+        """Make the last checks: FCL's, and the arm's."""
+        grasp = setting.grasp(*self.row)
+        if setting.crosses_object(self.pose, self.row[1][TOUCHING]):
+            self.refusal = "that failed the last collision check"
+        elif reach:
+            self.refusal = reach.refusal(grasp)
+        self.grasp = None if self.refusal else grasp
 
 
 class Shortlist:
-    """The candidates of one search. Each is checked at most once, and only if it is wanted."""
+    """The candidates of one search. Each is checked at most once.
+
+    Attributes:
+        refusals: How many failed the last checks, by reason.
+        unchecked: About how many are still to be checked.
+    """
 
     def __init__(self, setting: Setting, reach: Reach | None, count: int) -> None:
         self._setting, self._reach, self._count = setting, reach, count
-        self._candidates: list[_Candidate] = []
+        self._candidates: list[Candidate] = []
         self.refusals: Counter[str] = Counter()
+        self.unchecked = 0
 
-    def __len__(self) -> int:
-        return len(self._candidates)
-
-    def add(self, results: Results) -> None:
-        """Take in a batch's good grasps."""
-        for result, postures, touches in zip(*results, strict=True):
-            row = result.copy(), postures.copy(), touches[: result["touches"]].copy()
-            self._candidates.append(
-                _Candidate(float(result["score"]), np.array(result["pose"]), row)
-            )
+    def add(self, candidates: list[Candidate]) -> None:
+        """Take in a batch's candidates."""
+        self.refusals.update(c.refusal for c in candidates if c.refusal)
+        self.unchecked += sum(not (c.grasp or c.refusal) for c in candidates)
+        self._candidates += candidates
         if len(self._candidates) > 2 * (self._count + _SPARE):
             self._candidates = self._distinct(self._count + _SPARE, math.inf, check=False)
 
@@ -71,29 +91,21 @@ class Shortlist:
         """The best distinct grasps. Past the deadline it stops checking, once it has one."""
         return tuple(c.grasp for c in self._distinct(self._count, deadline, check=True) if c.grasp)
 
-    def _distinct(self, count: int, deadline: float, *, check: bool) -> list[_Candidate]:
+    def _distinct(self, count: int, deadline: float, *, check: bool) -> list[Candidate]:
         self._candidates.sort(key=lambda candidate: -candidate.score)
         poses = np.empty((min(count, len(self._candidates)) + 1, 4, 4))
-        chosen: list[_Candidate] = []
+        chosen: list[Candidate] = []
         for candidate in self._candidates:
             if len(chosen) == count:
                 break
-            if candidate.refused or not _admit(poses, len(chosen), candidate.pose):
+            if candidate.refusal or not _admit(poses, len(chosen), candidate.pose):
                 continue
             if check and not candidate.grasp:
-                if time.monotonic() > deadline and (chosen or self.refusals):
-                    break
-                self._check(candidate)
-            if not candidate.refused:
+                if (chosen or self.refusals) and time.monotonic() > deadline:
+                    continue
+                candidate.check(self._setting, self._reach)
+            if candidate.refusal:
+                self.refusals[candidate.refusal] += 1
+            else:
                 chosen.append(candidate)
         return chosen
-
-    def _check(self, candidate: _Candidate) -> None:
-        grasp = self._setting.grasp(*candidate.row)
-        if self._setting.crosses_object(candidate.pose, candidate.row[1][TOUCHING]):
-            reason: str | None = "that failed the last collision check"
-        else:
-            reason = self._reach.refusal(grasp) if self._reach else None
-        if reason:
-            self.refusals[reason] += 1
-        candidate.grasp, candidate.refused = None if reason else grasp, bool(reason)

@@ -27,6 +27,11 @@ from cyton_grasp_planner.model.robot import Robot
 MOST_FRICTION = 10.0
 
 
+def hand_of(robot: Robot) -> Robot:
+    """An arm's hand, or else the robot itself."""
+    return robot.subtree(robot.arm.hand_base) if robot.arm else robot
+
+
 @dataclass(frozen=True, eq=False)
 class Setting:
     """Everything that stays the same through one search."""
@@ -49,7 +54,7 @@ class Setting:
             raise InputError(f"friction must be from 0 to {MOST_FRICTION:g}, not {friction}")
         if not 0 <= clearance < math.inf:
             raise InputError(f"clearance must be a length of 0 or more, not {clearance}")
-        prepared = prepare_hand(hand.subtree(hand.arm.hand_base) if hand.arm else hand)
+        prepared = prepare_hand(hand_of(hand))
         target = prepare_object(body)
         around = prepare_surroundings(body, obstacles, prepared.arrays.length, clearance)
         coefficients = [

@@ -8,7 +8,6 @@ from cyton_grasp_planner.collision.distance import any_pair_within, within
 from cyton_grasp_planner.collision.patches import (
     TOUCH,
     PatchScratch,
-    facing_normal,
     find_touches,
     new_patch_scratch,
 )
@@ -16,25 +15,21 @@ from cyton_grasp_planner.geometry.arrays import Floats, Records
 from cyton_grasp_planner.geometry.field import Field, probe
 from cyton_grasp_planner.geometry.vec import (
     UNMOVED,
-    ZERO,
     Frame,
-    add,
     apply,
-    cross,
     load,
-    norm,
     rotate,
     row,
     scale,
     shifted,
     store,
-    turned,
     vec,
 )
 from cyton_grasp_planner.grasping.energy import set_posture
 from cyton_grasp_planner.grasping.layout import Hand, Surroundings, Target
 from cyton_grasp_planner.grasping.moves import NOTHING, OBJECT, OBSTACLE, close_group, slide
 from cyton_grasp_planner.grasping.outcome import Outcome
+from cyton_grasp_planner.grasping.squaring import squared_up
 from cyton_grasp_planner.grasping.squeeze import MOST_TOUCHES
 from cyton_grasp_planner.jit import inline, inner
 from cyton_grasp_planner.kinematics.tree import place_links
@@ -43,7 +38,8 @@ from cyton_grasp_planner.tolerances import PAD_GIVE, SKIN
 _OPENING, _NARROW_OPENING = 0.3, 0.15  # How much of its travel a finger opens for the approach.
 _STANDOFF = 1.0  # Hand lengths from the pregrasp to the grasp.
 _CLOSE_ENOUGH = 0.1  # Hand lengths short of the annealed pose at which an approach may end.
-_SQUARING_DEPTH = 0.04  # Hand lengths of surface that a gripper squares itself to.
+_OVERSHOOT = 0.3  # Hand lengths that a power grasp may go on, to bring its palm to the object.
+_ELBOW_ROOM = 0.02  # Hand lengths that a gripper backs off from what stopped its approach.
 
 
 class Scratch(NamedTuple):
@@ -118,10 +114,14 @@ def settle(
     opened, touching = postures[OPENED], postures[TOUCHING]
     amplitudes = chain.amplitudes[: len(hand.basis)]
     goal, closure, opening = load(chain.pose), amplitudes[0], _OPENING
-    overshoot = 0.3 * hand.length * chain.power
+    if hand.groups == 1 and hand.sides == 2:
+        set_posture(hand, amplitudes, chain.offsets, opened)
+        place_links(hand.joints, goal, opened, work.poses)
+        goal = squared_up(hand, target.forest, goal, work.poses, work.patches)
+    overshoot = _OVERSHOOT * hand.length * chain.power if hand.groups > 1 else 0.0
     for attempt in range(2):
         amplitudes[0] = max(closure - opening, 0.0)
-        set_posture(hand, amplitudes, opened)
+        set_posture(hand, amplitudes, chain.offsets, opened)
         base, short, met = _approach(hand, target, around, goal, opened, overshoot, work)
         if (
             short <= _CLOSE_ENOUGH * hand.length
@@ -138,12 +138,9 @@ def settle(
         copy(opened, touching)
         close_fingers(hand, target, around, base, touching, work)
     else:
+        if met != NOTHING:  # Leave it room to move sideways.
+            base = shifted(base, rotate(base, scale(hand.approach, -_ELBOW_ROOM * hand.length)))
         base = _grip(hand, target, around, base, opened, touching, work)
-        square = _squared_up(hand, target, base, work)
-        if square != base:
-            square, short, met = _approach(hand, target, around, square, opened, 0.0, work)
-            if short <= _CLOSE_ENOUGH * hand.length:
-                base = _grip(hand, target, around, square, opened, touching, work)
         # The gripper has moved sideways since its way in was checked.
         short, met = _approach(hand, target, around, base, opened, 0.0, work)[1:]
         if short > 4.0 * SKIN:
@@ -243,35 +240,12 @@ def _grip(
             break
         away = rotate(base, scale(vec(hand.links[stopped].push), -1.0))
         room, met, other = slide(hand, target, around, work.poses, away, hand.apertures[0])
-        if met != OBJECT or room < 0.2 * PAD_GIVE:
+        if met != OBJECT or room < 0.4 * PAD_GIVE:
             break
         share = 0.5 if hand.links[other].group == 0 else 1.0  # A fixed jaw comes all the way.
         base = shifted(base, scale(away, share * room))
     place_links(hand.joints, base, posture, work.poses)
     return base
-
-
-@inner
-def _squared_up(hand: Hand, target: Target, base: Frame, work: Scratch) -> Frame:
-    """The gripper's pose once its pads lie flat, as they would when it squeezed."""
-    total, found, last = ZERO, 0, -1
-    for pad in hand.pads:
-        if pad.kind or pad.link == last:
-            continue
-        frame, last = load(work.poses[pad.link]), pad.link
-        push = ZERO
-        for link in hand.links:
-            if link.index == pad.link:
-                push = rotate(base, vec(link.push))
-        depth = _SQUARING_DEPTH * hand.length
-        normal = facing_normal(
-            hand.forest, pad.link, frame, target.forest, push, depth, work.patches
-        )
-        if normal != ZERO:
-            total, found = add(total, cross(push, normal)), found + 1
-    if norm(total) < 2e-3 * max(found, 1):
-        return base
-    return turned(base, scale(total, 1.0 / found), apply(base, hand.center))
 
 
 @inner
@@ -281,6 +255,6 @@ def touch(hand: Hand, target: Target, touches: Records, work: Scratch) -> int:
     for link in hand.links:
         frame = load(work.poses[link.index])
         count = find_touches(
-            hand.forest, link.index, frame, target.forest, work.patches, touches, count
+            hand.cages, link.index, frame, target.forest, work.patches, touches, count
         )
     return count

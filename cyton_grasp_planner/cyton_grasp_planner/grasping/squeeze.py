@@ -28,17 +28,16 @@ from cyton_grasp_planner.kinematics.tree import FIXED, PRISMATIC
 
 MOST_TOUCHES = 48
 
-TURNING_STIFFNESS, SLIDING_STIFFNESS = 5.0, 2000.0
-"""[N m/rad] and [N/m]: the servos that squeezes are planned for. Only their ratio matters to which
-way the hand presses; stiffer servos press harder."""
-
+# [N m/rad] and [N/m]: the servos that squeezes are planned for. Stiffer ones press the same way,
+# only harder.
+_TURNING_STIFFNESS, _SLIDING_STIFFNESS = 5.0, 2000.0
 _GRIPPER_TURN, _GRIPPER_SLIDE = 0.3, 0.01  # [rad], [m] past the touch; enough to stall the servo.
 _FINGER_TURN = 0.2  # [rad] The most that any joint of a hand with independent fingers goes past.
-_FINGER_FORCE = 16.0  # [N] The sum of its normal forces, unless that limit comes first.
+_FINGER_FORCE = 32.0  # [N] The sum of its normal forces, unless that limit comes first.
 
 
 @inline
-def joint_efforts(
+def _add_efforts(
     hand: Hand, poses: Floats, link: int, point: Vec, force: Vec, efforts: Floats
 ) -> None:
     """Add to `efforts` (driven,) what the joints need for a link to exert a force at a point."""
@@ -120,20 +119,20 @@ def choose_squeeze(
     forces: Floats,
     touching: Floats,
     squeezed: Floats,
-) -> float:
-    """Write the servo targets that give these forces; returns the total normal force [N]."""
+) -> None:
+    """Write the servo targets that press with forces in these proportions."""
     for joint in range(len(squeezed)):
         squeezed[joint] = 0.0
     for i in range(count):
-        joint_efforts(
+        _add_efforts(
             hand, poses, touches[i].link, vec(touches[i].position), row(forces, i), squeezed
         )
     force = _FINGER_FORCE if hand.groups > 1 else 1e3
     for joint in range(len(squeezed)):
         slides = hand.drivers[joint].slides
-        squeezed[joint] /= SLIDING_STIFFNESS if slides else TURNING_STIFFNESS
+        stiffness = _SLIDING_STIFFNESS if slides else _TURNING_STIFFNESS
+        squeezed[joint] *= hand.drivers[joint].in_finger / stiffness
         most = _GRIPPER_SLIDE if slides else _FINGER_TURN if hand.groups > 1 else _GRIPPER_TURN
         force = min(force, most / max(abs(squeezed[joint]), 1e-12))
     for joint in range(len(squeezed)):
         squeezed[joint] = touching[joint] + force * squeezed[joint]
-    return force

@@ -11,6 +11,7 @@ from cyton_grasp_planner.geometry.vec import (
     UNMOVED,
     Frame,
     Vec,
+    add,
     along,
     compose,
     cross,
@@ -20,11 +21,12 @@ from cyton_grasp_planner.geometry.vec import (
     rotate,
     scale,
     store,
+    sub,
     unit,
     vec,
 )
 from cyton_grasp_planner.grasping.energy import Wish, energy, set_posture
-from cyton_grasp_planner.grasping.layout import Hand, Surroundings, Target
+from cyton_grasp_planner.grasping.layout import MOST_JOINTS, Hand, Surroundings, Target
 from cyton_grasp_planner.grasping.outcome import Outcome
 from cyton_grasp_planner.jit import inner, stack_floats, stack_ints, tight
 
@@ -36,6 +38,7 @@ CHAIN = np.dtype(
         ("outcome", "i8"),
         ("pose", "f8", (4, 4)),  # Of the hand, in the object's frame.
         ("amplitudes", "f8", (MOST_AMPLITUDES,)),
+        ("offsets", "f8", (MOST_JOINTS,)),  # Of each joint from the eigengrasps' posture.
         ("power", "f8"),  # These four are its Wish.
         ("centering", "f8"),
         ("approach", "f8", (3,)),
@@ -44,9 +47,11 @@ CHAIN = np.dtype(
     align=True,
 )
 
-DRAWS = 8
+DRAWS = 20
 """Starts that are tried for each chain. Each costs one annealing step."""
 
+_CENTERING = 8.0  # The strongest pull toward the centre of mass; most chains get far less.
+_SHAPE_RANGE = 0.7  # Of the amplitudes that shape the hand.
 _WIDTH_DRAWS = 6  # Surface points tried for each of those, to find a place that is thin enough.
 
 
@@ -67,13 +72,13 @@ def draw_starts(
         start_stream(state, seed, 2 * chain.number)
         chain.outcome, best = Outcome.TOO_WIDE.value, math.inf
         chain.power = 1.0 if uniform(state) < power_share else 0.0
-        chain.centering, chain.loyalty = 6.0 * uniform(state) ** 2, 1.0
+        chain.centering, chain.loyalty = _CENTERING * uniform(state) ** 2, 1.0
         for _ in range(DRAWS):
             found, base = _pinch(hand, target, chain.power, state, amplitudes)
             if not found:
                 continue
             approach = rotate(base, hand.approach)
-            set_posture(hand, amplitudes, posture)
+            set_posture(hand, amplitudes, chain.offsets, posture)
             wish = Wish(chain.power, chain.centering, approach, 0.0)
             value = energy(hand, target, around, wish, base, posture, poses, best)
             if value < best:
@@ -93,8 +98,8 @@ def _pinch(
     for _ in range(_WIDTH_DRAWS):
         sample = target.surface[int(uniform(state) * len(target.surface))]
         point, inward = vec(sample), vec(sample[3:])
-        ahead, behind = along(point, inward, field.spacing), along(point, inward, -field.spacing)
-        if probe(field, ahead)[0] > probe(field, behind)[0]:
+        step = scale(inward, field.spacing)
+        if probe(field, add(point, step))[0] > probe(field, sub(point, step))[0]:
             inward = scale(inward, -1.0)
         width = _way_out(field, point, inward, 1.05 * widest)
         if (
@@ -106,11 +111,14 @@ def _pinch(
         across = scale(inward, math.copysign(1.0, signed(state)))
         approach = unit(cross(across, direction(state)))
         middle = along(point, inward, 0.5 * width)
-        room = hand.depth - _way_past(field, middle, scale(approach, -1.0), 2.0 * target.radius)
-        middle = along(middle, approach, room if power else min(room, 0.0))
+        behind = _way_past(field, middle, scale(approach, -1.0), 2.0 * target.radius)
+        if power and hand.groups > 1:
+            middle = along(middle, approach, hand.depth - behind)
+        else:  # The object may reach any way in, from just between the tips to the palm.
+            middle = along(middle, approach, min(hand.depth * uniform(state) - behind, 0.0))
         amplitudes[0] = _closure_for(hand.apertures, width)
         for k in range(1, len(amplitudes)):
-            amplitudes[k] = 0.7 * signed(state)
+            amplitudes[k] = _SHAPE_RANGE * signed(state)
         there = across, cross(approach, across), approach, middle
         here = hand.across, cross(hand.approach, hand.across), hand.approach, hand.center
         return True, compose(there, relative(here, UNMOVED))

@@ -28,7 +28,7 @@ class Box:
     @cached_property
     def mesh(self) -> Mesh:
         """Its 12 triangles."""
-        corners = np.indices((2, 2, 2)).reshape(3, -1).T - 0.5
+        corners = np.indices((2, 2, 2)).reshape(3, -1).T.astype(np.float64) - 0.5
         return _hull_of(corners).scaled(self.size)
 
 
