@@ -1,0 +1,34 @@
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import cyton_grasp_planner
+
+CALLER = """
+from cyton_grasp_planner.callee import value
+from cyton_grasp_planner.jit import tight
+
+@tight
+def answer():
+    return value()
+
+print(answer(), sum(answer.stats.cache_hits.values()))
+"""
+CALLEE = "from cyton_grasp_planner.jit import inline\n@inline\ndef value():\n    return {}\n"
+
+
+def test_the_cache_serves_a_second_run_and_notices_an_edit_to_a_callee(tmp_path):
+    package = tmp_path / "cyton_grasp_planner"
+    package.mkdir()
+    for name in ("__init__.py", "jit.py"):
+        shutil.copy(Path(cyton_grasp_planner.__file__).with_name(name), package)
+    (package / "caller.py").write_text(CALLER)
+
+    def run(value):
+        (package / "callee.py").write_text(CALLEE.format(value))
+        command = [sys.executable, "-B", "-m", "cyton_grasp_planner.caller"]
+        command = ["env", f"CYTON_GRASP_CACHE={tmp_path / 'cache'}", *command]
+        return subprocess.check_output(command, cwd=tmp_path, text=True).split()
+
+    assert [run(1), run(1), run(2)] == [["1", "0"], ["1", "1"], ["2", "0"]]
