@@ -37,9 +37,10 @@ class PreparedObject:
 
 
 class _Recent(Generic[_Value]):
-    """Keeps the values used last, up to a total size."""
+    """Keeps the values used last, up to a number of them and a total of faces."""
 
-    def __init__(self) -> None:
+    def __init__(self, most: int) -> None:
+        self._least_faces = _CACHED_FACES // most
         self._entries: OrderedDict[Hashable, tuple[_Value, int]] = OrderedDict()
         self._lock = Lock()
 
@@ -50,7 +51,7 @@ class _Recent(Generic[_Value]):
                 return self._entries[key][0]
         value = make()
         with self._lock:
-            self._entries[key] = value, max(faces, _CACHED_FACES // 32)
+            self._entries[key] = value, max(faces, self._least_faces)
             while (
                 len(self._entries) > 1 and sum(n for _, n in self._entries.values()) > _CACHED_FACES
             ):
@@ -58,8 +59,8 @@ class _Recent(Generic[_Value]):
         return value
 
 
-_objects: _Recent[PreparedObject] = _Recent()
-_surroundings: _Recent[Surroundings] = _Recent()
+_objects: _Recent[PreparedObject] = _Recent(32)
+_surroundings: _Recent[Surroundings] = _Recent(8)  # They go stale when anything moves.
 
 
 def prepare_object(body: Body) -> PreparedObject:
