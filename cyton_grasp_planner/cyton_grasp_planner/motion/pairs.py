@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from weakref import WeakKeyDictionary, ref
 
 import numpy as np
 
@@ -26,11 +27,20 @@ _SAMPLES = 100
 _ALWAYS = 0.95
 
 
-@lru_cache(maxsize=1024)
+# Weak, because a node that serves others must not keep every mesh that it was ever sent.
+_spheres: WeakKeyDictionary[Shape, tuple[list[ref[Shape]], Floats, float]] = WeakKeyDictionary()
+
+
 def _sphere(shapes: tuple[Shape, ...]) -> tuple[Floats, float]:
-    points = np.vstack([shape.mesh.vertices for shape in shapes] or [np.zeros(3)])
-    center = (points.min(axis=0) + points.max(axis=0)) / 2
-    return center, float(np.linalg.norm(points - center, axis=1).max())
+    if not shapes:
+        return np.zeros(3), 0.0
+    group, known = [ref(shape) for shape in shapes], _spheres.get(shapes[0])
+    if known is None or known[0] != group:
+        points = np.vstack([shape.mesh.vertices for shape in shapes])
+        center = (points.min(axis=0) + points.max(axis=0)) / 2
+        radius = float(np.linalg.norm(points - center, axis=1).max())
+        known = _spheres[shapes[0]] = group, center, radius
+    return known[1:]
 
 
 def part_table(parts: Sequence[tuple[tuple[Shape, ...], int, Floats]]) -> Records:

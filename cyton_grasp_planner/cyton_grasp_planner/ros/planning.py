@@ -51,7 +51,7 @@ def plan_grasps(request: Any, context: Context) -> PlanGrasps.Response:
     if request.time_limit:
         Setting.prepare(hand, target.body, options["obstacles"], friction, options["clearance"])
         reserve = min(_REPLY_SECONDS + count * _GRASP_SECONDS, 0.25 * request.time_limit)
-        options["time_limit"] = context.deadline - reserve - time.monotonic()
+        options["time_limit"] = round(context.deadline - reserve - time.monotonic(), 3)
         if options["time_limit"] <= 0:
             raise out_of_time(request.time_limit)
     try:

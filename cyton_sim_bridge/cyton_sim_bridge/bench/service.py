@@ -19,7 +19,7 @@ def run() -> list[Figure]:
     compile_kernels()
     with local_graph(), Launch(read_launch(locate.launch_file("planner"), {})) as launch:
         added = 1e3 * np.array(added_times(_ROUND_TRIPS, count=10))
-        per_grasp = 1e3 * float(np.median(added_times(5, count=500))) / 500
+        per_grasp = 1e3 * float(np.median(added_times(5, count=100))) / 100
         late = 1e3 * max(overruns(10, time_limit=0.5))
         memory: list[float] = []
         tally = mixed_load(
@@ -36,7 +36,7 @@ def run() -> list[Figure]:
     return [
         cost("added to a cached request for 10 grasps, median", np.median(added), "ms", 10.0),
         cost("the same, 95th percentile", np.percentile(added, 95), "ms"),
-        cost("added for each grasp of a large reply", per_grasp, "ms"),
+        cost("added for each grasp of a reply with 100", per_grasp, "ms"),
         cost("the latest of 10 searches, past its time limit of 0.5 s", late, "ms"),
         Figure(f"right answers {load}", tally.right, "replies"),
         cost("told that the planner is busy", tally.busy, "replies"),

@@ -155,7 +155,7 @@ def test_a_bad_ik_request_is_told_its_cause(ros, fields, code, cause):
 def test_refused_goals_move_nothing_and_each_pick_is_recorded(ros):
     attempts, before = ros.record(GraspAttempt, "grasp_attempt"), state(ros).target
     reply = ros.call(PlanGrasps, "plan_grasps", body="d6", mesh=cube())
-    assert_status(reply, Status.INVALID_REQUEST, "both are given")
+    assert_status(reply, Status.INVALID_REQUEST, "body and mesh are given")
     assert_status(ros.run_action(Place, "place"), Status.INVALID_REQUEST, "holds nothing")
     cases = [
         ({"body": "d7"}, Status.INVALID_REQUEST, "unknown body 'd7'"),
