@@ -1,5 +1,6 @@
 """Finds the outside hands and objects that some benchmarks use. They are not shipped."""
 
+import csv
 import os
 from pathlib import Path
 
@@ -17,6 +18,9 @@ HANDS = {
     "Panda": ("moveit_resources_panda_description/urdf/panda.urdf", "panda_hand"),
 }
 """Each hand's file under robots/, and its base link."""
+
+HOLD_TARGETS = {"Barrett": 90, "Allegro": 85, "Robotiq 85": 90, "Panda": 90}
+"""[%] Of the top ten grasps."""
 
 
 def data_dir() -> Path:
@@ -41,3 +45,16 @@ def outside_hand(name: str) -> Robot:
     path, base_link = HANDS[name]
     robot = load_robot(data_dir() / "robots" / path, visuals=False)
     return robot.subtree(base_link or robot.base_link)
+
+
+def outside_objects() -> list[tuple[str, str | None]]:
+    """Each object that has a real size, and the units to load it in."""
+    with (data_dir() / "objects.csv").open(newline="") as table:
+        rows = [row for row in csv.DictReader(table) if row["likely_unit"] != "none"]
+    return [
+        (
+            row["file"].removeprefix("objects/"),
+            None if row["unit_declared"] == "True" else row["likely_unit"],
+        )
+        for row in rows
+    ]

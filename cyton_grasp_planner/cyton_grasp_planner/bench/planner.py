@@ -67,10 +67,6 @@ def _rate(plans: list[Plan]) -> float:
     return statistics.median(len(plan.grasps) / plan.plan_seconds for plan in plans)
 
 
-def _best_epsilon(plans: list[Plan]) -> float:
-    return statistics.median(max((g.epsilon for g in plan.grasps), default=0) for plan in plans)
-
-
 def _barrett_figures(hand: Robot, bodies: list[Body], plans: list[Plan]) -> list[Figure]:
     forward = [_plan(hand, body, method="forward", steps=_STEPS // 8) for body in bodies]
     steps = statistics.median(plan.steps / plan.plan_seconds for plan in plans)
@@ -86,9 +82,7 @@ def _barrett_figures(hand: Robot, bodies: list[Body], plans: list[Plan]) -> list
         Figure(
             "Barrett: two cores against one, by the clock", walls[0] / walls[1], "x", target=1.7
         ),
-        Figure("Barrett: best epsilon, median", _best_epsilon(plans), ""),
         Figure("Barrett, forward planning: grasps, median", _rate(forward), "/s"),
-        Figure("Barrett, forward planning: best epsilon, median", _best_epsilon(forward), ""),
     ]
 
 

@@ -4,7 +4,6 @@ It takes about half an hour. CYTON_GRASP_BENCH_ONLY, a regular expression, keeps
 "hand object" it matches.
 """
 
-import csv
 import functools
 import importlib.util
 import io
@@ -18,7 +17,13 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-from cyton_grasp_planner.bench.data import HANDS, data_dir, outside_hand
+from cyton_grasp_planner.bench.data import (
+    HANDS,
+    HOLD_TARGETS,
+    data_dir,
+    outside_hand,
+    outside_objects,
+)
 from cyton_grasp_planner.bench.figure import Figure
 from cyton_grasp_planner.cli.output import progress
 from cyton_grasp_planner.errors import InputError, NoSolutionError
@@ -28,8 +33,6 @@ from cyton_grasp_planner.grasping.planner import plan_grasps
 from cyton_grasp_planner.model.body import Body
 from cyton_grasp_planner.model.robot import Robot
 
-_HOLD_TARGETS = {"Barrett": 90, "Allegro": 85, "Robotiq 85": 90, "Panda": 90}  # [%]
-
 
 def run() -> list[Figure]:
     """For each pair, how many hold, with the best epsilon; for each hand, the totals."""
@@ -38,7 +41,7 @@ def run() -> list[Figure]:
     figures = []
     for name in HANDS:
         hand, totals = outside_hand(name), {"judged": 0, "valid": 0, "held": 0}
-        for label, units in _objects():
+        for label, units in outside_objects():
             if not only.search(f"{name} {label}"):
                 continue
             path = data_dir() / "objects" / label
@@ -49,7 +52,7 @@ def run() -> list[Figure]:
         if totals["judged"]:
             valid, held = (100 * totals[key] / totals["judged"] for key in ("valid", "held"))
             figures.append(Figure(f"{name}: valid, of {totals['judged']}", valid, "%", target=100))
-            figures.append(Figure(f"{name}: hold", held, "%", target=_HOLD_TARGETS[name]))
+            figures.append(Figure(f"{name}: hold", held, "%", target=HOLD_TARGETS[name]))
     return figures
 
 
@@ -63,19 +66,6 @@ def _load_referee(path: Path) -> Any:
     spec.loader.exec_module(module)
     module.Hand = functools.cache(module.Hand)
     return module
-
-
-def _objects() -> list[tuple[str, str | None]]:
-    """Each object that has a real size, and the units to load it in."""
-    with (data_dir() / "objects.csv").open(newline="") as table:
-        rows = [row for row in csv.DictReader(table) if row["likely_unit"] != "none"]
-    return [
-        (
-            row["file"].removeprefix("objects/"),
-            None if row["unit_declared"] == "True" else row["likely_unit"],
-        )
-        for row in rows
-    ]
 
 
 def _judge(referee: Any, hand: Robot, path: Path, body: Body) -> dict[str, float]:

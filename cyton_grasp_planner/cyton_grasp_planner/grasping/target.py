@@ -23,7 +23,7 @@ Obstacle = tuple[Body, Floats]
 _OBJECT_CELLS = 120_000  # 2 MB, which stays in the processor's cache.
 _OBSTACLE_CELLS = 64_000
 _SURFACE_SAMPLES = 4096
-_CACHED_FACES = 2_000_000  # About 1 GB at most, and far less with everyday meshes.
+_CACHED_FACES = 2_000_000  # About 1.8 GB at most, and far less with everyday meshes.
 
 _Value = TypeVar("_Value")
 
