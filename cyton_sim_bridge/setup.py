@@ -30,6 +30,8 @@ setup(
             f"call = {NAME}.cli.call",
             f"demo = {NAME}.cli.demo",
             f"echo = {NAME}.cli.echo",
+            f"param = {NAME}.cli.param",
+            f"publish = {NAME}.cli.publish",
             f"launch = {NAME}.cli.launch",
             f"teleop = {NAME}.cli.teleop",
         ],

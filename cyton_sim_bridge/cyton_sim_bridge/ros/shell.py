@@ -1,4 +1,4 @@
-"""The node behind `call` and `echo`."""
+"""The node behind `call`, `echo`, `param` and `publish`."""
 
 import os
 import time
@@ -10,6 +10,7 @@ import rclpy
 from action_msgs.msg import GoalStatus
 from cyton_grasp_msgs.msg import Status
 from rclpy.action import ActionClient, get_action_names_and_types
+from rclpy.duration import Duration
 from rclpy.exceptions import NameValidationException
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
@@ -108,6 +109,17 @@ class Shell:
         while self._until(lambda: messages, timeout):
             yield to_plain(messages.popleft())
         raise NoSolutionError(f"no message came on {topic} within {timeout:g} s")
+
+    def publish(self, topic: str, values: Any) -> None:
+        """Send one message, and wait until the reliable subscribers have it."""
+        topic = _absolute(topic)
+        kind = interface(self._type_of(topic, topics=True), "msg")
+        message = from_plain(kind, values, "message")
+        publisher = self._node.create_publisher(kind, topic, _DEPTH)
+        self._connect(topic, lambda: publisher.get_subscription_count() > 0)
+        publisher.publish(message)
+        if not publisher.wait_for_all_acked(Duration(seconds=self._wait)):
+            raise NoSolutionError(f"a subscriber of {topic} did not take the message")
 
     def _act(
         self, name: str, kind: Any, values: Any, timeout: float, on_feedback: Callable[[Any], None]

@@ -1,4 +1,4 @@
-"""`call` and `echo`, against a driver."""
+"""`call`, `echo`, `publish` and `param`, against a driver."""
 
 import json
 import signal
@@ -7,6 +7,7 @@ import pytest
 import yaml
 from action_msgs.msg import GoalStatus, GoalStatusArray
 from rclpy.qos import QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64
 
 from cyton_grasp_planner.cli.main import main
@@ -101,3 +102,30 @@ def test_an_absent_server_is_named(shell):
     code, _, err = shell("call", "shell/real/enabel", "--wait", "0.2")
     assert code == 1
     assert "'/shell/real/enabel'" in err
+
+
+def test_publish_sends_a_trajectory(ros, shell):
+    trajectory = json.loads(move("elbow_roll", -0.4, 1))["trajectory"]
+    assert shell("publish", "shell/real/joint_trajectory", json.dumps(trajectory))[0] == 0
+
+    def arrived(state):
+        return abs(state.position[state.name.index("elbow_roll")] + 0.4) < 0.02
+
+    assert ros.receive(JointState, "shell/real/joint_states", arrived)
+    code, _, err = shell("publish", "shell/real/joint_trajectory", "{joint_nams: [a]}")
+    assert code == 2
+    assert "joint_names" in err
+
+
+def test_param_lists_sets_and_refuses(shell):
+    def value(*words):
+        code, out, err = shell("param", "shell/driver", *words, "--json")
+        return json.loads(out) if code == 0 else (code, err)
+
+    assert value()["port"] == "emulator"
+    assert value("use_sim_time", "true") == {"use_sim_time": True}
+    assert value("use_sim_time", "false") == value("use_sim_time") == {"use_sim_time": False}
+    for words, cause in ((["prot"], "'port'"), (["use_sim_time", "maybe"], "maybe")):
+        code, err = value(*words)
+        assert code == 2
+        assert cause in err
