@@ -25,6 +25,7 @@ def run(args: argparse.Namespace) -> int:
     """Compile what is not yet cached."""
     for number, (name, module) in enumerate(_STAGES.items(), 1):
         warm_up = import_module(f"cyton_grasp_planner.{module}").warm_up
-        with waiting(f"[{number}/{len(_STAGES)}] Compiling {name}, which happens once", after=1.5):
+        stage = f"[{number}/{len(_STAGES)}] Compiling or loading {name}"
+        with waiting(stage, after=1.5):
             warm_up()
     return 0

@@ -75,7 +75,7 @@ def run(args: argparse.Namespace) -> int:
     body, obstacles, model = _load_object(args)
     hand = load_hand(args.hand, args.base_link)
     second_hand = load_hand(args.second_hand, args.second_base_link) if args.second_hand else None
-    with waiting("Compiling the planner, which happens once"):
+    with waiting("Loading the planner; the first time, it has to be compiled"):
         warm_up_planning()
     passed_on = "count", "steps", "seed", "threads", "friction", "style", "method"
     options = {name: getattr(args, name) for name in passed_on}

@@ -16,7 +16,7 @@ from cyton_grasp_planner.collision.distance import close_pieces
 from cyton_grasp_planner.collision.footprint import footprint
 from cyton_grasp_planner.collision.walk import piece_points
 from cyton_grasp_planner.geometry.arrays import Floats, Ints, Records
-from cyton_grasp_planner.geometry.forest import Forest
+from cyton_grasp_planner.geometry.forest import STACK, Forest, box_frame
 from cyton_grasp_planner.geometry.vec import (
     UNMOVED,
     Frame,
@@ -31,10 +31,11 @@ from cyton_grasp_planner.geometry.vec import (
     row,
     scale,
     sub,
+    unapply,
     unit,
     vec,
 )
-from cyton_grasp_planner.jit import inline, inner
+from cyton_grasp_planner.jit import inline, inner, stack_ints
 from cyton_grasp_planner.tolerances import CONTACT_SPACING, PAD_GIVE, PATCH_ANGLE
 
 TOUCH = np.dtype(
@@ -110,7 +111,7 @@ def find_touches(
                 seed = i
         if seed < 0:
             break
-        if count > first and _overshadowed(hand, pose, target, work, near, seed):
+        if _overshadowed(hand, pose, target, work, near, seed):
             work.taken[seed] = 1
             continue
         _trace_outline(hand, pose, target, work, near, seed)
@@ -142,21 +143,34 @@ def _overshadowed(
     hand: Forest, pose: Frame, target: Forest, work: PatchScratch, near: int, seed: int
 ) -> bool:
     """Whether a pair is only the fringe of a nearer contact, so that its normal fits no surface."""
-    on_object, on_link = work.polygon[0, :1], work.polygon[1, :1]
-    put(on_object[0], row(work.points, seed))
-    put(on_link[0], along(row(work.points, seed), row(work.normals, seed), -work.gaps[seed]))
-    limit = 0.99 * work.gaps[seed]
+    gap, point = work.gaps[seed], work.polygon[0, :1]
+    put(point[0], along(row(work.points, seed), row(work.normals, seed), -gap))
+    if _surface_within(target, point, 0.99 * gap):
+        return True
+    put(point[0], row(work.points, seed))
     for i in range(near):
-        if work.gaps[i] >= limit:
+        if work.gaps[i] < 0.99 * gap and work.pairs[i, 0] != work.pairs[seed, 0]:
+            piece = piece_points(hand, work.pairs[i, 0])
+            if separation(piece, pose, point, gap)[0] < 0.99 * gap:
+                return True
+    return False
+
+
+@inner
+def _surface_within(target: Forest, point: Floats, limit: float) -> bool:
+    """Whether any triangle is nearer than `limit` to a point (1, 3)."""
+    nodes, top = stack_ints(STACK), 1
+    nodes[0] = 0
+    while top:
+        top -= 1
+        node = target.nodes[nodes[top]]
+        x, y, z = unapply(box_frame(node), row(point, 0))
+        if max(abs(x) - node.half[0], abs(y) - node.half[1], abs(z) - node.half[2]) >= limit:
             continue
-        piece, triangle = (
-            piece_points(hand, work.pairs[i, 0]),
-            piece_points(target, work.pairs[i, 1]),
-        )
-        if separation(on_link, UNMOVED, triangle, limit)[0] < limit:
-            return True
-        other_piece = work.pairs[i, 0] != work.pairs[seed, 0]
-        if other_piece and separation(piece, pose, on_object, limit)[0] < limit:
+        if node.child >= 0:
+            nodes[top], nodes[top + 1] = node.child, node.child + 1
+            top += 2
+        elif separation(point, UNMOVED, piece_points(target, ~node.child), limit)[0] < limit:
             return True
     return False
 

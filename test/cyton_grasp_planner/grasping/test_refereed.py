@@ -33,6 +33,12 @@ def test_outside_hands_give_valid_grasps_that_hold(shared, hand_name, scan_name)
     assert referee_holds(load_referee(shared), hand, body, 0.6, plan.grasps) == [True] * 2
 
 
+def test_a_broad_patch_on_a_fine_scan_has_no_stray_contact_at_its_fringe(shared):
+    hand, body = outside_hand(shared, "Panda"), load_body(shared / "data/objects/gso/usb_stick.obj")
+    plan = plan_grasps(hand, body, count=4, friction=0.6)
+    assert referee_faults(shared, hand, body, plan) == [None] * 4
+
+
 def test_the_robotiqs_followers_track_its_driver(shared):
     hand = outside_hand(shared, "Robotiq 85")
     grasp = plan_grasps(hand, scan(shared, "pear.stl"), count=1, steps=2000).grasps[0]
