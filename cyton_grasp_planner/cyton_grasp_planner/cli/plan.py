@@ -95,6 +95,8 @@ def run(args: argparse.Namespace) -> int:
             for grasp, entry in zip(plan.grasps, result["grasps"], strict=True):
                 measures = body.center_of_mass, body.torque_radius
                 entry["volume"] = grasp_quality(grasp.contacts, *measures, volume=True).volume
+    if len(plan.grasps) < args.count:
+        progress(f"Found {len(plan.grasps)} distinct grasps, of the {args.count} asked for.")
     if args.output:
         write_atomic(args.output, json.dumps(result, allow_nan=False) + "\n")
     if args.json:

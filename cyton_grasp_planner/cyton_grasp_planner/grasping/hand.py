@@ -29,7 +29,7 @@ from cyton_grasp_planner.grasping.skin import Skin
 from cyton_grasp_planner.kinematics.forward import link_poses
 from cyton_grasp_planner.kinematics.tree import joint_table
 from cyton_grasp_planner.model.hand import overrides_of
-from cyton_grasp_planner.model.robot import Robot
+from cyton_grasp_planner.model.robot import Joint, Robot
 
 _BOX_CORNERS = 32  # A convex shape with more vertices is rounded, and is faster as triangles.
 _MOST_SPHERES = 16  # For each link.
@@ -58,6 +58,7 @@ def prepare_hand(robot: Robot) -> PreparedHand:
             f"{robot.source or robot.name}: it has {len(chains)} links with shapes and "
             f"{len(robot.driven)} driven joints; a hand may have {MOST_LINKS} and {MOST_JOINTS}"
         )
+    _check_radians(robot, chains)
     forest = forest_of([link.collisions for link in robot.links], _BOX_CORNERS)
     skin, self_collision = Skin.of(robot), SelfCollision(robot, forest)
     anatomy = analyse(robot, skin, self_collision)
@@ -120,6 +121,20 @@ def prepare_hand(robot: Robot) -> PreparedHand:
     )
     meshes = {i: Mesh.join([shape.mesh for shape in robot.links[i].collisions]) for i in chains}
     return PreparedHand(robot, anatomy, arrays, {i: ReferenceMesh(m) for i, m in meshes.items()})
+
+
+def _check_radians(robot: Robot, chains: dict[int, tuple[Joint, ...]]) -> None:
+    """No finger turns more than once around; a huge limit, though, is a way of saying "none"."""
+    for joint in dict.fromkeys(joint for chain in chains.values() for joint in chain):
+        if (
+            joint.kind == "revolute"
+            and 7 < max(-joint.lower, joint.upper) <= 360
+            and not joint.mimic
+        ):
+            raise InputError(
+                f"{robot.source or robot.name}: joint {joint.name!r} has the limits "
+                f"{joint.lower:g} to {joint.upper:g}, which look like degrees; URDF takes radians"
+            )
 
 
 def _drivers(robot: Robot, anatomy: Anatomy) -> Records:

@@ -15,7 +15,7 @@ from cyton_grasp_planner.grasping.grasp import Grasp, Plan
 from cyton_grasp_planner.grasping.outcome import REASONS, Outcome
 from cyton_grasp_planner.grasping.reach import Reach
 from cyton_grasp_planner.grasping.search import Search, chain_steps
-from cyton_grasp_planner.grasping.selection import Shortlist
+from cyton_grasp_planner.grasping.selection import FEW, Shortlist
 from cyton_grasp_planner.grasping.setting import Setting
 from cyton_grasp_planner.grasping.starts import DRAWS
 from cyton_grasp_planner.grasping.target import Obstacle
@@ -34,7 +34,6 @@ _METHODS = ("anneal", "forward")
 _ROUND = 400  # Chains in a search with no stated budget, and 3 more for each grasp wanted ...
 _MOST_ROUNDS = 6  # ... run again, up to this often, while there are too few grasps.
 _LIKELY = 0.85  # One more is run if the best ten are not all this likely to hold.
-_FEW = 50  # With up to this many grasps wanted, only the best candidates get the last checks.
 _REPORT_EVERY = 0.1  # [s]
 _CHECK_SECONDS, _REACH_SECONDS = 4e-4, 1e-2  # Time set aside for the last checks of each grasp.
 
@@ -92,13 +91,14 @@ def plan_grasps(
     deadline = math.inf if time_limit is None else now + 0.97 * time_limit
     check_seconds = _REACH_SECONDS if reach else _CHECK_SECONDS
     margin = 0.0 if time_limit is None else 0.25 * time_limit
-    search_deadline = deadline - min(0.004 + min(count, _FEW) * check_seconds, margin)
+    search_deadline = deadline - min(0.004 + min(count, FEW) * check_seconds, margin)
     length = chain_steps(setting.problem.hand) if method == "anneal" else 0
     chains: float = math.ceil(steps / (DRAWS + length)) if steps else math.inf
     rounds = 1
     if steps is None and time_limit is None:
         chains, rounds = _ROUND + 3 * count, _MOST_ROUNDS
-    wanted = 2 * count if count > _FEW and not reach else 0
+    # With few grasps wanted, only the best candidates get the last checks, at the end.
+    wanted = 2 * count if count > FEW and not reach else 0
     search = Search(setting, seed, length, _POWER_SHARE[style], reach, wanted)
     shortlist = Shortlist(setting, reach, count)
     outcomes, taken, worked = np.zeros(len(Outcome), dtype=np.int64), 0, 0.0

@@ -17,6 +17,9 @@ from cyton_grasp_planner.grasping.settle import TOUCHING, Results
 from cyton_grasp_planner.jit import tight
 from cyton_grasp_planner.tolerances import DISTINCT_SHIFT, DISTINCT_TURN
 
+FEW = 50
+"""FCL checks this many grasps in a few milliseconds, so they are not dropped for lack of time."""
+
 _LEAST_TRACE = 1 + 2 * math.cos(DISTINCT_TURN)
 _SPARE = 2000  # Candidates kept beyond those asked for; it bounds a long search's memory.
 
@@ -88,7 +91,7 @@ class Shortlist:
             self._candidates = self._distinct(self._count + _SPARE, math.inf, check=False)
 
     def best(self, deadline: float = math.inf) -> tuple[Grasp, ...]:
-        """The best distinct grasps. Past the deadline it stops checking, once it has one."""
+        """The best distinct grasps. Past the deadline it checks only the few that it must."""
         return tuple(c.grasp for c in self._distinct(self._count, deadline, check=True) if c.grasp)
 
     def _distinct(self, count: int, deadline: float, *, check: bool) -> list[Candidate]:
@@ -101,7 +104,8 @@ class Shortlist:
             if candidate.refusal or not _admit(poses, len(chosen), candidate.pose):
                 continue
             if check and not candidate.grasp:
-                if (chosen or self.refusals) and time.monotonic() > deadline:
+                enough = len(chosen) >= FEW or (self._reach and (chosen or self.refusals))
+                if enough and time.monotonic() > deadline:
                     continue
                 candidate.check(self._setting, self._reach)
             if candidate.refusal:

@@ -6,7 +6,7 @@ and `!mesh FILE` stand for a file's text, its bytes, and its triangles in metres
 Examples:
   cyton-grasp call                       # lists the services and actions
   cyton-grasp call plan_grasps '{primitive: {type: 1, dimensions: [0.02, 0.02, 0.02]}, count: 1}'
-  cyton-grasp call plan_grasps '{mesh: !mesh bottle.obj, hand: three_finger_hand}' --json
+  cyton-grasp call plan_grasps '{mesh: !mesh bottle , hand: three_finger_hand}' --json
   cyton-grasp call /left/pick '{body: d6}'
 """
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
 from cyton_grasp_msgs.action import GoToTarget, Pick, Place
 from cyton_grasp_msgs.msg import MirrorState
 from cyton_grasp_msgs.srv import SolveIk
@@ -148,6 +149,8 @@ class Arm:
         now = self._mirror_state()
         if rpy is not None:
             pose = from_rpy(position, rpy)
+            if np.abs(np.asarray(rpy, dtype=float)).max() > math.tau:
+                raise InputError(f"rpy is {rpy}, past a full turn; it takes radians, not degrees")
         elif quaternion_xyzw is not None:
             pose = from_quaternion(position, quaternion_xyzw)
         else:

@@ -15,6 +15,7 @@ from cyton_grasp_planner.geometry.pose import difference, from_position, from_rp
 from cyton_grasp_planner.grasping.evaluate import evaluate_grasp
 from cyton_grasp_planner.grasping.obstacles import obstacles_around
 from cyton_grasp_planner.grasping.planner import plan_grasps
+from cyton_grasp_planner.grasping.selection import Shortlist
 from cyton_grasp_planner.grasping.two_hands import plan_two_handed
 from cyton_grasp_planner.kinematics.forward import link_poses
 from cyton_grasp_planner.model.body import Body
@@ -162,6 +163,18 @@ def test_the_search_keeps_to_what_an_arm_reaches():
         g.object_from_hand[2, 2] < -0.9 <= 0 <= g.object_from_hand[0, 3] for g in plan.grasps
     )
     assert plan.rejections["out of reach"] and plan.rejections["on the wrong side"]
+
+
+def test_a_late_search_still_returns_all_that_it_found(monkeypatch):
+    best = Shortlist.best
+    monkeypatch.setattr(Shortlist, "best", lambda self, deadline: best(self, -math.inf))
+    assert len(plan_grasps(GRIPPER, CUBE, steps=8000, time_limit=600).grasps) == 10
+
+
+def test_limits_in_degrees_are_named():
+    joints = tuple(replace(j, upper=45.0) if j.name == "spread" else j for j in CLAW.joints)
+    with pytest.raises(InputError, match="'spread'.* look like degrees"):
+        plan_grasps(replace(CLAW, joints=joints), BALL)
 
 
 def test_a_cancelled_search_ends_with_its_best_so_far():
