@@ -1,5 +1,6 @@
 """Settings and fixtures for every test."""
 
+import signal
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,13 @@ def _private_ros_graph():
     """Keep this run's ROS traffic on loopback, and away from every other run's."""
     with local_graph():
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _ctrl_c_works():
+    """A shell's background job ignores SIGINT, and so would every process that a test starts."""
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

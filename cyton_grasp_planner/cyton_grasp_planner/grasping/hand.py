@@ -32,6 +32,7 @@ from cyton_grasp_planner.model.hand import overrides_of
 from cyton_grasp_planner.model.robot import Joint, Robot
 
 _BOX_CORNERS = 32  # A convex shape with more vertices is rounded, and is faster as triangles.
+_SLANT = 0.2  # [rad]
 _MOST_SPHERES = 16  # For each link.
 
 
@@ -114,6 +115,7 @@ def prepare_hand(robot: Robot) -> PreparedHand:
         tuple(center.tolist()),
         tuple(anatomy.approach.tolist()),
         tuple(anatomy.across.tolist()),
+        tuple(_way_in(anatomy, links, pads).tolist()),
         depth,
         length,
         len(anatomy.groups),
@@ -146,6 +148,14 @@ def _drivers(robot: Robot, anatomy: Anatomy) -> Records:
     for index, group in enumerate(anatomy.groups):
         drivers["group"][[driver_of(robot, j)[0] for f in group for j in f.flexors]] = index
     return drivers
+
+
+def _way_in(anatomy: Anatomy, links: Records, pads: Records) -> Floats:
+    """A fixed jaw cannot open, so it comes in at a slant, or it would scrape along the object."""
+    fixed = links[(links["group"] < 0) & np.isin(links["index"], pads["link"][pads["kind"] == TIP])]
+    if not len(fixed):
+        return anatomy.approach
+    return np.asarray(np.cos(_SLANT) * anatomy.approach + np.sin(_SLANT) * fixed["push"][0])
 
 
 def _push(anatomy: Anatomy, center: Floats, points: Floats) -> Floats:

@@ -75,6 +75,7 @@ class Hand(NamedTuple):
     center: Vec  # Between the pads.
     approach: Vec
     across: Vec
+    way_in: Vec  # From the pregrasp to the grasp: the approach, but for a gripper with a fixed jaw.
     depth: float  # [m] From the palm to the centre.
     length: float  # [m] From the palm to the fingertips.
     groups: int  # How many sets of fingers close independently; 1 for a gripper.

@@ -139,7 +139,7 @@ def settle(
         close_fingers(hand, target, around, base, touching, work)
     else:
         if met != NOTHING:  # Leave it room to move sideways.
-            base = shifted(base, rotate(base, scale(hand.approach, -_ELBOW_ROOM * hand.length)))
+            base = shifted(base, rotate(base, scale(hand.way_in, -_ELBOW_ROOM * hand.length)))
         base = _grip(hand, target, around, base, opened, touching, work)
         # The gripper has moved sideways since its way in was checked.
         short, met = _approach(hand, target, around, base, opened, 0.0, work)[1:]
@@ -159,7 +159,7 @@ def _blocked_by(met: int) -> int:
 
 @inline
 def _backed_off(hand: Hand, goal: Frame) -> Frame:
-    return shifted(goal, rotate(goal, scale(hand.approach, -_STANDOFF * hand.length)))
+    return shifted(goal, rotate(goal, scale(hand.way_in, -_STANDOFF * hand.length)))
 
 
 @inner
@@ -175,7 +175,7 @@ def _approach(
     """Come in from the standoff. Returns the pose reached, how far short that is, and why."""
     start, heading, length = (
         _backed_off(hand, goal),
-        rotate(goal, hand.approach),
+        rotate(goal, hand.way_in),
         _STANDOFF * hand.length,
     )
     place_links(hand.joints, start, posture, work.poses)

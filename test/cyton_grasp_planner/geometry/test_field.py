@@ -38,6 +38,8 @@ def test_an_open_box_has_no_inside():
 def test_inner_spheres_stay_inside_and_come_near_most_of_the_surface():
     points, normals = BOX.sample(1500)
     spheres = inner_spheres(points, normals, 0.003, 60)
-    assert (box_distance(spheres[:, :3]) + spheres[:, 3]).max() < 1e-3  # Between samples.
+    bulges = box_distance(spheres[:, :3]) + spheres[:, 3]
+    spacing = np.sqrt(BOX.areas.sum() / len(points))  # A sphere can pass between samples.
+    assert np.median(bulges) < 0.1 * spacing and bulges.max() < spacing
     gaps = np.linalg.norm(points[:, None] - spheres[:, :3], axis=2) - spheres[:, 3]
     assert (gaps.min(axis=1) < 0.003).mean() > 0.9

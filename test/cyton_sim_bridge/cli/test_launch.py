@@ -88,7 +88,8 @@ def test_show_args_lists_defaults():
 
 
 @pytest.mark.parametrize(
-    ("words", "named"), [(["dmeo"], "demo, hardware, sim"), (["demo", "port=x"], "name:=value")]
+    ("words", "named"),
+    [(["dmeo"], "demo, hardware, planner, sim"), (["demo", "port=x"], "name:=value")],
 )
 def test_bad_words_are_refused(words, named):
     result = cyton_grasp("launch", *words)

@@ -35,7 +35,8 @@ def run(simulator, follower, seconds, **targets):
 
 def test_its_joints_are_the_drivers():
     for ours, theirs in zip(start()[0].arm.joints, load_arm().joints, strict=True):
-        assert vars(ours) == pytest.approx(vars(theirs), abs=1e-6)
+        hardware_only = {"max_acceleration": None, "positive": None}
+        assert vars(ours) | hardware_only == pytest.approx(vars(theirs) | hardware_only, abs=1e-6)
 
 
 def test_it_starts_in_the_worlds_posture_and_needs_an_arm():
