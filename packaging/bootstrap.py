@@ -133,6 +133,8 @@ def install_workspace() -> None:
         except SetupError:
             shutil.rmtree(build, ignore_errors=True)
             raise
+    # Where Python may not write bytecode as it goes, every command would compile our modules again.
+    call(PYTHON, "-m", "compileall", "-q", *ROOT.glob("cyton_*/cyton_*"))
 
 
 def claim_venv() -> None:

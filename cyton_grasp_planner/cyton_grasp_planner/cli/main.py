@@ -6,6 +6,7 @@ Only the chosen one is imported, so that a command starts quickly.
 """
 
 import argparse
+import gc
 import os
 import re
 import sys
