@@ -63,6 +63,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run `cyton-grasp`, and return its exit code."""
     # Our matrices are tiny, and idle BLAS threads spin on the cores that the search needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(20_000)  # Imports make many objects and no garbage; this saves 0.1 s.
     words = _with_xacro_arguments(sys.argv[1:] if argv is None else argv) or ["--help"]
     try:
         args = _parser(words[0]).parse_args(words)
