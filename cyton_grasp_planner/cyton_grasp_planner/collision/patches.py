@@ -44,6 +44,7 @@ TOUCH = np.dtype(
 """A contact in the object's frame, with its normal into the object."""
 
 _SAME_NORMAL = math.cos(PATCH_ANGLE)
+_GENTLE = math.cos(2 * PATCH_ANGLE)  # A triangle this square to a patch may always be part of it.
 _SMALL_TRIANGLE = 2e-3  # [m] Its nearest point stands for all of it.
 _ENOUGH = 48  # Triangles that outline a patch well.
 _BEARINGS = 12  # A patch's outline is its farthest point in each of this many directions.
@@ -200,9 +201,12 @@ def _trace_outline(
         if work.taken[i] or dot(row(work.normals, i), normal) < _SAME_NORMAL:
             continue
         work.taken[i] = 1
-        _extend(work.outline, row(work.points, i), east, north)
         triangle = piece_points(target, work.pairs[i, 1])
         a, b, c = row(triangle, 0), row(triangle, 1), row(triangle, 2)
+        steep = abs(dot(unit(cross(sub(b, a), sub(c, a))), normal)) < _GENTLE
+        if steep and _overshadowed(hand, pose, target, work, 0, i):  # A slope, and not a ridge.
+            continue
+        _extend(work.outline, row(work.points, i), east, north)
         if max(norm(sub(b, a)), norm(sub(c, a))) < _SMALL_TRIANGLE:
             continue
         corners = footprint(hand, work.pairs[i, 0], pose, triangle, normal, PAD_GIVE, work.polygon)
