@@ -33,10 +33,13 @@ def test_outside_hands_give_valid_grasps_that_hold(shared, hand_name, scan_name)
     assert referee_holds(load_referee(shared), hand, body, 0.6, plan.grasps) == [True] * 2
 
 
-def test_a_broad_patch_on_a_fine_scan_has_no_stray_contact_at_its_fringe(shared):
-    hand, body = outside_hand(shared, "Panda"), load_body(shared / "data/objects/gso/usb_stick.obj")
-    plan = plan_grasps(hand, body, count=4, friction=0.6)
-    assert referee_faults(shared, hand, body, plan) == [None] * 4
+@pytest.mark.parametrize(
+    ("hand_name", "name"), [("Panda", "usb_stick.obj"), ("Robotiq 85", "utensil_holder.obj")]
+)
+def test_a_broad_patch_on_a_fine_scan_has_no_stray_contact_at_its_fringe(shared, hand_name, name):
+    hand, body = outside_hand(shared, hand_name), load_body(shared / "data/objects/gso" / name)
+    plan = plan_grasps(hand, body, friction=0.6)
+    assert referee_faults(shared, hand, body, plan) == [None] * 10
 
 
 def test_the_robotiqs_followers_track_its_driver(shared):
