@@ -2,7 +2,8 @@
 
 numba's own cache looks only at the date of the file that defines a function, so it misses an edit
 to a callee in another file, and recompiles in every new clone. Ours is keyed on the text of the
-defining module and of every module in this package that it imports, directly or not.
+defining module and of every module in this package that it imports, directly or not. The model,
+the file formats and the errors are left out: compiled code must read nothing from them.
 """
 
 import functools
@@ -21,6 +22,7 @@ from numba.np.arrayobj import make_array, populate_array
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _ROOT = Path(__file__).parent
 _IMPORT = re.compile(rf"^from {__package__}([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_NEVER_COMPILED = (".model", ".formats", ".errors")
 # Fused multiply-adds, but no reordering: infinities and NaN keep their meaning.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"contract", "nsz"}}
 
@@ -36,6 +38,8 @@ def cache_dir() -> Path:
 def _imported(source: Path) -> list[Path]:
     found = []
     for module, names in _IMPORT.findall(source.read_text(encoding="utf-8")):
+        if module.startswith(_NEVER_COMPILED):
+            continue
         base = _ROOT.joinpath(*module.split("."))
         found += [base.with_suffix(".py"), base / "__init__.py"]
         found += [base / f"{name}.py" for name in re.findall(r"\w+", names)]

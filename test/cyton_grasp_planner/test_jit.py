@@ -1,9 +1,11 @@
+import ast
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import cyton_grasp_planner
+from cyton_grasp_planner import jit
 
 CALLER = """
 from cyton_grasp_planner.callee import value
@@ -32,3 +34,21 @@ def test_the_cache_serves_a_second_run_and_notices_an_edit_to_a_callee(tmp_path)
         return subprocess.check_output(command, cwd=tmp_path, text=True).split()
 
     assert [run(1), run(1), run(2)] == [["1", "0"], ["1", "1"], ["2", "0"]]
+
+
+def test_no_kernel_names_anything_that_the_key_leaves_out():
+    left_out = tuple(f"cyton_grasp_planner{name}" for name in jit._NEVER_COMPILED)
+    checked = 0
+    for path in Path(cyton_grasp_planner.__file__).parent.rglob("*.py"):
+        body = ast.parse(path.read_text()).body
+        imports = [node for node in body if isinstance(node, ast.ImportFrom)]
+        unkeyed = {n.name for i in imports if i.module.startswith(left_out) for n in i.names}
+        for function in (node for node in body if isinstance(node, ast.FunctionDef)):
+            if {"kernel", "tight", "inner", "inline", "view"} & {
+                ast.unparse(each) for each in function.decorator_list
+            }:
+                names = {node.id for node in ast.walk(function) if isinstance(node, ast.Name)}
+                assert not names & unkeyed, f"{path}: {function.name}"
+                assert path.parent.name not in ("model", "formats")
+                checked += 1
+    assert checked > 100
