@@ -1,4 +1,4 @@
-"""Grasps as messages."""
+"""Grasps to and from messages."""
 
 from collections.abc import Mapping, Sequence
 
@@ -7,9 +7,12 @@ from cyton_grasp_msgs import msg
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Header
 
+from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.geometry.arrays import Floats
+from cyton_grasp_planner.geometry.pose import invert, transform_points
 from cyton_grasp_planner.grasping.grasp import Grasp
-from cyton_grasp_planner.ros.geometry import write_pose
+from cyton_grasp_planner.model.contact import Contact
+from cyton_grasp_planner.ros.geometry import pose_from_message, write_pose
 
 
 class GraspWriter:
@@ -61,3 +64,37 @@ def grasp_to_message(grasp: Grasp, frame_from_object: Floats, header: Header) ->
         (p.x, p.y, p.z), (n.x, n.y, n.z) = position, normal
         message.contacts.append(written)
     return message
+
+
+def grasp_from_message(message: msg.Grasp, frame_from_object: Floats, field: str) -> Grasp:
+    """The grasp in the object's frame. A message carries no score, so that is 0.
+
+    Raises:
+        InputError: A number is not finite, or joints' names and positions do not pair up.
+    """
+    object_from_frame = invert(frame_from_object)
+    contacts = []
+    for index, contact in enumerate(message.contacts):
+        p, n = contact.position, contact.normal
+        if not np.isfinite([p.x, p.y, p.z, n.x, n.y, n.z, contact.friction, contact.torsion]).all():
+            raise InputError(f"{field}.contacts[{index}] has a number that is not finite")
+        position = tuple(transform_points(object_from_frame, (p.x, p.y, p.z)).tolist())
+        normal = tuple((object_from_frame[:3, :3] @ (n.x, n.y, n.z)).tolist())
+        contacts.append(Contact(position, normal, contact.friction, contact.torsion, contact.link))
+    return Grasp(
+        object_from_frame @ pose_from_message(message.pose.pose, f"{field}.pose"),
+        _joints(message.joints, f"{field}.joints"),
+        object_from_frame @ pose_from_message(message.pregrasp_pose.pose, f"{field}.pregrasp_pose"),
+        _joints(message.pregrasp_joints, f"{field}.pregrasp_joints"),
+        _joints(message.squeeze, f"{field}.squeeze"),
+        tuple(contacts),
+        message.epsilon,
+    )
+
+
+def _joints(state: JointState, field: str) -> dict[str, float]:
+    if len(state.name) != len(state.position):
+        raise InputError(f"{field} has {len(state.name)} names and {len(state.position)} positions")
+    if not np.isfinite(state.position).all():
+        raise InputError(f"{field} has a position that is not finite")
+    return dict(zip(state.name, state.position, strict=True))
