@@ -24,6 +24,9 @@ class Body:
         material: Selects the friction.
         given_mass: [kg], if the user gave one.
         given_center: The centre of mass [m], if the user gave one.
+        given_inertia: (3, 3) about that centre, for each kilogram [m^2], if the user gave one.
+        youngs: [Pa] Young's modulus, which makes its contacts soft.
+        unit: Metres for each unit of its file, if the format fixes that.
     """
 
     name: str
@@ -31,6 +34,9 @@ class Body:
     material: str = DEFAULT_MATERIAL
     given_mass: float | None = None
     given_center: Floats | None = None
+    given_inertia: Floats | None = None
+    youngs: float | None = None
+    unit: float | None = None
 
     @classmethod
     def from_mesh(cls, mesh: Mesh, name: str = "mesh", material: str = DEFAULT_MATERIAL) -> "Body":
@@ -44,7 +50,9 @@ class Body:
 
     @property
     def scale(self) -> float:
-        """Metres for each unit of its mesh file; 1 unless it is a single mesh."""
+        """Metres for each unit of its file; 1 unless it has a `unit` or is a single mesh."""
+        if self.unit:
+            return self.unit
         geometry = self.shapes[0].geometry
         return geometry.scale[0] if len(self.shapes) == 1 and isinstance(geometry, Surface) else 1.0
 
@@ -57,6 +65,11 @@ class Body:
     def center_of_mass(self) -> Floats:
         """[m] As given, or else the mesh's."""
         return self.mesh.center_of_mass if self.given_center is None else self.given_center
+
+    @property
+    def unit_inertia(self) -> Floats:
+        """(3, 3) for each kilogram [m^2]. As given, or else the mesh's."""
+        return self.mesh.unit_inertia if self.given_inertia is None else self.given_inertia
 
     @cached_property
     def torque_radius(self) -> float:

@@ -1,7 +1,7 @@
 """One model for every robot: a tree of links whose joints are linear in a few driven values."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +12,7 @@ import numpy as np
 from cyton_grasp_planner.errors import InputError, UnknownNameError
 from cyton_grasp_planner.geometry.arrays import Floats, frozen
 from cyton_grasp_planner.model.shapes import Shape
+from cyton_grasp_planner.model.traits import Traits
 
 _LIMIT_SLACK = 1e-6  # Lets a limit that was rounded in print be typed back.
 
@@ -27,13 +28,40 @@ class Inertial:
 
 @dataclass(frozen=True, eq=False)
 class Link:
-    """A rigid part of a robot. A `material` of None leaves the choice to whoever uses it."""
+    """A rigid part of a robot.
+
+    A `material` of None leaves the choice to whoever uses it. `youngs` [Pa] makes its contacts
+    soft. An `auxiliary` link is no part of the robot's file: it is a frame that a joint needs.
+    """
 
     name: str
     collisions: tuple[Shape, ...] = ()
     visuals: tuple[Shape, ...] = ()
     inertial: Inertial | None = None
     material: str | None = None
+    youngs: float | None = None
+    auxiliary: bool = False
+
+
+@dataclass(frozen=True)
+class Gains:
+    """A servo's effort is `kp * error + kd * rate of error`, in N m and rad, or N and m."""
+
+    kp: float
+    kd: float
+
+
+@dataclass(frozen=True)
+class CollisionRules:
+    """Links of one robot that never collide with each other, beyond those joined by a joint.
+
+    Attributes:
+        pairs: Each is two names, sorted.
+        rest_gap: [m] Nor do links that are nearer than this at rest, if it is above zero.
+    """
+
+    pairs: frozenset[tuple[str, str]] = frozenset()
+    rest_gap: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -50,7 +78,8 @@ class Joint:
     """Places a child link at `parent_from_joint`, then moves it about or along the unit `axis`.
 
     Values are in rad or m, `velocity` per second, and `effort` in N m or N. Whatever has no limit,
-    such as a continuous joint's angle, is infinite.
+    such as a continuous joint's angle, is infinite. A driven joint may state its servo's `gains`,
+    and its value at `rest`. `damping` is effort for each unit of speed, and `friction` an effort.
     """
 
     name: str
@@ -64,6 +93,10 @@ class Joint:
     velocity: float = math.inf
     effort: float = math.inf
     mimic: Mimic | None = None
+    gains: Gains | None = None
+    damping: float = 0.0
+    friction: float = 0.0
+    rest: float = 0.0
 
     def check(self, value: float) -> None:
         """Raise `InputError` unless the value is a number within the limits."""
@@ -111,6 +144,8 @@ class Robot:
     joints: tuple[Joint, ...]
     arm: ArmRoles | None = None
     source: Path | None = None
+    rules: CollisionRules = field(default_factory=CollisionRules, kw_only=True)
+    traits: Traits | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         for kind, names in (
@@ -191,9 +226,9 @@ class Robot:
 
     @property
     def rest(self) -> Floats:
-        """The posture at rest: the arm's own, and otherwise the nearest to zero."""
+        """The posture at rest: the arm's own, and otherwise the nearest to each joint's."""
         given = self.arm.rest if self.arm else {}
-        return np.asarray(np.clip([given.get(j.name, 0.0) for j in self.driven], *self.limits))
+        return np.asarray(np.clip([given.get(j.name, j.rest) for j in self.driven], *self.limits))
 
     def posture(
         self, values: Mapping[str, float] | Sequence[float] | Floats, default: Floats | None = None
@@ -224,6 +259,24 @@ class Robot:
         """Every moving joint's value, by name."""
         values = self.coupling[0] @ posture + self.coupling[1]
         return dict(zip((joint.name for joint in self.moving), values.tolist(), strict=True))
+
+    def released(self, joints: Collection[str] | None = None) -> "Robot":
+        """A copy in which some mimic joints are driven, so that they can move on alone.
+
+        By default they are all those of breakaway and compliant DOFs.
+        """
+        if joints is None:
+            dofs = self.traits.dofs if self.traits else ()
+            joints = [name for dof in dofs if dof.kind != "rigid" for name in dof.ratios]
+        at_rest, freed = self.joint_values(self.rest), []
+        for joint in self.joints:
+            if joint.mimic and joint.name in joints:
+                leader = self.joint(joint.mimic.leader)
+                free = replace(joint, mimic=None, rest=at_rest[joint.name])
+                freed.append(replace(free, gains=leader.gains, effort=leader.effort))
+            else:
+                freed.append(joint)
+        return replace(self, joints=tuple(freed))
 
     def descendants(self, link: str) -> list[str]:
         """The link and all below it, parents first."""
@@ -259,4 +312,8 @@ class Robot:
             links=tuple(link for link in self.links if link.name in names),
             joints=tuple(joint for joint in self.joints if joint.parent in names),
             arm=None,
+            rules=replace(
+                self.rules, pairs=frozenset(p for p in self.rules.pairs if names.issuperset(p))
+            ),
+            traits=None,
         )

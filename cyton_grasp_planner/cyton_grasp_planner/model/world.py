@@ -21,6 +21,9 @@ class PlacedRobot:
         parent_from_base: Its base's pose on the mount, or else in the world.
         mount: The robot and the link that carry it, if any.
         joints: Driven joints that do not start at rest.
+        dofs: From a GraspIt! world, the values [rad or m] of its `Traits.dofs`.
+        stops: And for each joint that has broken away, the DOF value at which it stopped. The
+            joints of such a DOF are released in `robot`, so that `posture` is the true one.
     """
 
     name: str
@@ -28,6 +31,8 @@ class PlacedRobot:
     parent_from_base: Floats = field(default_factory=lambda: np.eye(4))
     mount: tuple[str, str] | None = None
     joints: Mapping[str, float] = field(default_factory=dict)
+    dofs: tuple[float, ...] = ()
+    stops: Mapping[str, float] = field(default_factory=dict)
 
     @property
     def posture(self) -> Floats:
@@ -47,10 +52,19 @@ class PlacedBody:
 
 @dataclass(frozen=True, eq=False)
 class World:
-    """Robots and bodies. A robot comes after the one that carries it."""
+    """Robots and bodies. A robot comes after the one that carries it.
+
+    Attributes:
+        robots: The robots.
+        bodies: The bodies.
+        order: From a GraspIt! world, the names of both in the order of the file.
+        camera: The pose of a viewer that looks along its -Z, and how far [m] it is focused.
+    """
 
     robots: tuple[PlacedRobot, ...] = ()
     bodies: tuple[PlacedBody, ...] = ()
+    order: tuple[str, ...] = ()
+    camera: tuple[Floats, float] | None = None
 
     def robot(self, name: str) -> PlacedRobot:
         """A robot by name; raises `UnknownNameError`."""
