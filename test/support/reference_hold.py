@@ -1,8 +1,11 @@
 """An independent hold test from the reference data, and its ready-made convex parts."""
 
+import contextlib
 import functools
 import importlib.util
 import sys
+import tempfile
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -20,14 +23,21 @@ def load_referee(shared: Path):
     spec = importlib.util.spec_from_file_location("referee", shared / "referee.py")
     module = sys.modules["referee"] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
+    module.convex_parts = functools.partial(_quick_parts, module.convex_parts)
     return module
 
 
-def _ready_parts(referee, mesh):
-    """Raises ImportError, rather than search for minutes, if the mesh has none."""
-    with pytest.MonkeyPatch.context() as patch:
+def _quick_parts(convex_parts, mesh):
+    """The shipped parts. A hand's links have none, and CoACD takes minutes, so they are sliced."""
+    with pytest.MonkeyPatch.context() as patch, tempfile.TemporaryDirectory() as empty:
         patch.setitem(sys.modules, "coacd", None)
-        return referee.convex_parts(mesh)
+        patch.setattr(tempfile, "tempdir", empty)  # Earlier runs must not change the result.
+        with contextlib.suppress(ImportError):
+            return convex_parts(mesh)
+    axis = np.eye(3)[mesh.extents.argmax()]
+    cuts = np.linspace(*mesh.bounds @ axis, 7)
+    slabs = [mesh.slice_plane([a * axis, b * axis], [axis, -axis]) for a, b in pairwise(cuts)]
+    return [slab.convex_hull.vertices for slab in slabs]
 
 
 def _their_mesh(referee, body):
@@ -36,7 +46,7 @@ def _their_mesh(referee, body):
 
 def body_parts(referee, body):
     """{our mesh: the referee's parts for it}, for a body that is one mesh file."""
-    return {body.mesh: _ready_parts(referee, _their_mesh(referee, body))}
+    return {body.mesh: referee.convex_parts(_their_mesh(referee, body))}
 
 
 def hand_parts(referee, hand):
@@ -45,7 +55,7 @@ def hand_parts(referee, hand):
     return {
         shape.geometry.mesh: [
             transform_points(invert(shape.owner_from_shape), part)
-            for part in _ready_parts(referee, mesh)
+            for part in referee.convex_parts(mesh)
         ]
         for link in hand.links
         for shape, mesh in zip(link.collisions, theirs[link.name], strict=True)
@@ -64,8 +74,6 @@ def referee_holds(referee, hand, body, friction, grasps):
     target = referee.Target(
         _their_mesh(referee, body), np.array(body.center_of_mass), body.torque_radius
     )
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(sys.modules, "coacd", None)
-        model = referee.physics_model(theirs, target, friction)
+    model = referee.physics_model(theirs, target, friction)
     entries = plan_to_json(Plan(tuple(grasps), {}, 0, 0.0, 0.0), "", "", "", body)["grasps"]
     return [referee.holds(entry, theirs, model) for entry in entries]

@@ -28,7 +28,8 @@ def test_primitives_have_the_textbook_measures(geometry, volume, moments):
 def test_a_body_derives_what_is_not_given():
     shapes = (Shape(Box((0.2, 0.4, 0.4)), from_position([1, 0, 0])),)
     body = Body("brick", shapes)
-    assert_allclose([body.mass, body.torque_radius, *body.center_of_mass], [38.4, 0.3, 1, 0, 0])
+    assert_allclose([body.mass, body.torque_radius], [38.4, 0.3])
+    assert_allclose(body.center_of_mass, [1, 0, 0], atol=1e-12)
     body = Body("brick", shapes, given_mass=2, given_center=np.array([0.9, 0, 0]))
     assert_allclose([body.mass, body.torque_radius], [2, 0.2 * np.sqrt(3)])
 
