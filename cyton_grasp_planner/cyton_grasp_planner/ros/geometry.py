@@ -1,12 +1,7 @@
-"""Poses, meshes, shapes and bodies, to and from messages.
-
-A `*_from_message` function checks all that it reads. It raises `InputError` with a text that
-begins with `field`, the caller's name for that part of the request.
-"""
+"""Poses, meshes, shapes and bodies to messages, and back by way of `dataset.geometry`."""
 
 import math
 from array import array
-from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -16,24 +11,16 @@ from shape_msgs.msg import Mesh as ShapeMesh
 from shape_msgs.msg import SolidPrimitive
 from std_msgs.msg import ColorRGBA
 
-from cyton_grasp_planner.errors import InputError
-from cyton_grasp_planner.geometry.arrays import Floats, frozen
+from cyton_grasp_planner.dataset.geometry import body_from_message as body_from_message
+from cyton_grasp_planner.dataset.geometry import body_from_shapes as body_from_shapes
+from cyton_grasp_planner.dataset.geometry import mesh_from_message as mesh_from_message
+from cyton_grasp_planner.dataset.geometry import pose_from_message as pose_from_message
+from cyton_grasp_planner.dataset.geometry import shape_from_message as shape_from_message
+from cyton_grasp_planner.geometry.arrays import Floats
 from cyton_grasp_planner.geometry.mesh import Mesh
-from cyton_grasp_planner.geometry.pose import from_quaternion
 from cyton_grasp_planner.model.body import Body
-from cyton_grasp_planner.model.materials import DEFAULT_MATERIAL, check_material
-from cyton_grasp_planner.model.shapes import GREY, Box, Cylinder, Geometry, Shape, Sphere, Surface
+from cyton_grasp_planner.model.shapes import Box, Cylinder, Shape, Sphere, Surface
 from cyton_grasp_planner.model.world import PlacedBody
-from cyton_grasp_planner.ros.content_cache import ContentCache
-
-_PRIMITIVES = {
-    SolidPrimitive.BOX: ("BOX", 3),
-    SolidPrimitive.SPHERE: ("SPHERE", 1),
-    SolidPrimitive.CYLINDER: ("CYLINDER", 2),
-    SolidPrimitive.CONE: ("CONE", 2),
-}
-_CONE_SIDES = 32
-_BODIES: ContentCache[Body] = ContentCache()
 
 
 def pose_to_message(pose: Floats) -> Pose:
@@ -60,20 +47,6 @@ def write_pose(pose: Floats, message: Pose) -> None:
     q.x, q.y, q.z, q.w = (part / math.copysign(length, row[3]) for part in row)
 
 
-def pose_from_message(message: Pose, field: str) -> Floats:
-    """A 4x4 pose. The quaternion may have any length but zero."""
-    position, quaternion = _pose_numbers(message)
-    for name, values in (("position", position), ("orientation", quaternion)):
-        if not all(map(math.isfinite, values)):
-            raise InputError(f"{field}.{name} is {list(values)}, not finite")
-    if not 1e-9 <= math.hypot(*quaternion) < math.inf:
-        raise InputError(
-            f"{field}.orientation is {list(quaternion)}, a zero quaternion or none at all; "
-            "for no rotation set w to 1"
-        )
-    return from_quaternion(position, quaternion)
-
-
 def mesh_to_message(mesh: Mesh) -> msg.Mesh:
     """The message for a mesh."""
     return msg.Mesh(
@@ -89,11 +62,6 @@ def flatten_mesh(message: ShapeMesh) -> msg.Mesh:
         vertices=array("d", [value for p in message.vertices for value in (p.x, p.y, p.z)]),
         faces=array("I", corners.tobytes()),
     )
-
-
-def mesh_from_message(message: msg.Mesh, field: str) -> Mesh:
-    """A mesh, cleaned as `Mesh.clean` does."""
-    return Mesh.clean(message.vertices, message.faces, field)
 
 
 def shape_to_message(shape: Shape) -> msg.Shape:
@@ -115,11 +83,6 @@ def shape_to_message(shape: Shape) -> msg.Shape:
     return message
 
 
-def shape_from_message(message: msg.Shape, field: str) -> Shape:
-    """A shape. One whose colour was left out is grey."""
-    return _shape(message, f"{field}.")
-
-
 def body_to_message(placed: PlacedBody) -> msg.Body:
     """The message for a body in its place. Messages of one `Body` share their `shapes`."""
     body = placed.body
@@ -134,48 +97,6 @@ def body_to_message(placed: PlacedBody) -> msg.Body:
     )
 
 
-def body_from_message(message: msg.Body, field: str) -> PlacedBody:
-    """A body at the message's pose. Equal content gives the same `Body` object again."""
-    pose = pose_from_message(message.pose, f"{field}.pose")
-    facts = [message.name, message.mass, message.material, list(message.center_of_mass)]
-    described, arrays = _content(message.shapes)
-    body = _BODIES.get((facts, described), arrays, lambda: _body(message, field))
-    return PlacedBody(message.name, body, pose, message.fixed)
-
-
-def body_from_shapes(shapes: Sequence[msg.Shape], prefixes: Sequence[str]) -> Body:
-    """A body of these shapes. Equal content gives the same `Body` object again.
-
-    An error puts a shape's prefix before the name of its field.
-    """
-    return _BODIES.get(
-        *_content(shapes), lambda: Body("the object", tuple(map(_shape, shapes, prefixes)))
-    )
-
-
-def _content(shapes: Sequence[msg.Shape]) -> tuple[list[object], list[object]]:
-    """The small and the bulky parts of some shapes."""
-    facts: list[object] = [
-        (
-            each.primitive.type,
-            list(each.primitive.dimensions),
-            _pose_numbers(each.pose),
-            _color(each),
-        )
-        for each in shapes
-    ]
-    return facts, [part for shape in shapes for part in (shape.mesh.vertices, shape.mesh.faces)]
-
-
-def _pose_numbers(message: Pose) -> tuple[tuple[float, ...], tuple[float, ...]]:
-    p, q = message.position, message.orientation
-    return (p.x, p.y, p.z), (q.x, q.y, q.z, q.w)
-
-
-def _color(message: msg.Shape) -> tuple[float, float, float, float]:
-    return message.color.r, message.color.g, message.color.b, message.color.a
-
-
 def _primitive(kind: int, *dimensions: float) -> SolidPrimitive:
     return SolidPrimitive(type=kind, dimensions=[float(value) for value in dimensions])
 
@@ -183,58 +104,3 @@ def _primitive(kind: int, *dimensions: float) -> SolidPrimitive:
 @lru_cache(maxsize=256)
 def _shape_messages(body: Body) -> tuple[msg.Shape, ...]:
     return tuple(shape_to_message(shape) for shape in body.shapes)
-
-
-def _shape(message: msg.Shape, prefix: str) -> Shape:
-    color = _color(message)
-    if not all(0 <= part <= 1 for part in color):
-        raise InputError(f"{prefix}color is {list(color)}; each part must be from 0 to 1")
-    owner_from_shape = pose_from_message(message.pose, f"{prefix}pose")
-    return Shape(_geometry(message, prefix), owner_from_shape, color if any(color) else GREY)
-
-
-def _geometry(message: msg.Shape, prefix: str) -> Geometry:
-    kind, sizes = message.primitive.type, list(message.primitive.dimensions)
-    if kind == 0:
-        return Surface(mesh_from_message(message.mesh, f"{prefix}mesh"))
-    if kind not in _PRIMITIVES:
-        known = ", ".join(f"{name} ({number})" for number, (name, _) in _PRIMITIVES.items())
-        raise InputError(f"{prefix}primitive.type is {kind}; it must be {known}, or 0 for a mesh")
-    name, count = _PRIMITIVES[kind]
-    if len(sizes) != count or not all(0 < size < math.inf for size in sizes):
-        raise InputError(
-            f"{prefix}primitive.dimensions is {sizes}; a {name} takes {count}, each above 0"
-        )
-    if kind == SolidPrimitive.BOX:
-        return Box((sizes[0], sizes[1], sizes[2]))
-    if kind == SolidPrimitive.CONE:
-        return _cone(*sizes)
-    return Sphere(sizes[0]) if kind == SolidPrimitive.SPHERE else Cylinder(sizes[1], sizes[0])
-
-
-def _cone(height: float, radius: float) -> Surface:
-    """Along Z with its tip up, and its origin halfway."""
-    angle = np.arange(_CONE_SIDES) * 2 * np.pi / _CONE_SIDES
-    rim = np.column_stack([np.cos(angle), np.sin(angle), np.full(_CONE_SIDES, -0.5)])
-    unit = Mesh(np.vstack([rim, (0, 0, 0.5)]), np.empty((0, 3), dtype=np.int64)).hull
-    return Surface(unit.scaled((radius, radius, height)))
-
-
-def _body(message: msg.Body, field: str) -> Body:
-    if not message.shapes:
-        raise InputError(f"{field}.shapes is empty")
-    if not 0 <= message.mass < math.inf:
-        raise InputError(f"{field}.mass is {message.mass}; it must be above 0, or 0 to derive it")
-    center = list(message.center_of_mass)
-    if len(center) not in (0, 3) or not all(map(math.isfinite, center)):
-        raise InputError(f"{field}.center_of_mass is {center}; it takes 3 finite numbers or none")
-    return Body(
-        message.name,
-        tuple(
-            shape_from_message(shape, f"{field}.shapes[{index}]")
-            for index, shape in enumerate(message.shapes)
-        ),
-        check_material(message.material or DEFAULT_MATERIAL, f"{field}.material"),
-        message.mass or None,
-        frozen(center) if center else None,
-    )

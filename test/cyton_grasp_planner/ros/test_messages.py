@@ -12,6 +12,7 @@ from scipy.spatial.transform import Rotation
 from shape_msgs.msg import SolidPrimitive
 from std_msgs.msg import Header
 
+from cyton_grasp_planner.dataset.content_cache import ContentCache
 from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.formats.load import load_world
 from cyton_grasp_planner.geometry.pose import from_position, from_rotation, from_rpy
@@ -20,7 +21,6 @@ from cyton_grasp_planner.model.body import Body
 from cyton_grasp_planner.model.shapes import Box, Cylinder, Shape, Sphere, Surface
 from cyton_grasp_planner.model.world import PlacedBody
 from cyton_grasp_planner.motion.scene import Held
-from cyton_grasp_planner.ros.content_cache import ContentCache
 from cyton_grasp_planner.ros.geometry import (
     body_from_message,
     body_from_shapes,
