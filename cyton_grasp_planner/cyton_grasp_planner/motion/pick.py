@@ -2,6 +2,7 @@
 
 import threading
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -83,6 +84,7 @@ def plan_pick(
     seed: int = 0,
     friction: float | None = None,
     speed: float = 1.0,
+    grasps: Sequence[Grasp] = (),
     cancel: threading.Event | None = None,
 ) -> PickPlan:
     """Plan how `world.arm`, with an empty hand, picks up a body.
@@ -95,6 +97,7 @@ def plan_pick(
         seed: The same seed gives the same plan.
         friction: Overrides the materials.
         speed: A share of the speed and acceleration limits.
+        grasps: In the body's frame. If there are any, only they are tried, in order.
         cancel: Set it to give up.
 
     Raises:
@@ -108,11 +111,13 @@ def plan_pick(
     if target.fixed:
         raise NoSolutionError(f"{body!r} is fixed in place.", {"fixed body": 1})
     check_start(ArmScene(world), posture)
-    grasps, rejections = _find_grasps(reach, target.body, seed, friction, cancel)
-    cause = ""
+    wanted, rejections, cause = "the chosen grasp" if grasps else "any grasp", Counter[str](), ""
+    if not grasps:
+        grasps, rejections = _find_grasps(reach, target.body, seed, friction, cancel)
     for grasp in grasps:
         check_cancel(cancel)
         if (route := reach.route(grasp)) is None:
+            rejections[reach.refusal(grasp) or "out of reach"] += 1
             continue
         opened = np.where(arm_mask(robot), posture, route.approach[0])
         try:
@@ -140,7 +145,7 @@ def plan_pick(
         )
         return PickPlan(body, grasp, steps, route)
     check_cancel(cancel)
-    raise NoSolutionError(f"The arm cannot get to any grasp of {body!r}.{cause}", rejections)
+    raise NoSolutionError(f"The arm cannot get to {wanted} of {body!r}.{cause}", rejections)
 
 
 def _find_grasps(

@@ -1,0 +1,31 @@
+"""A usable mass and inertia for every link and body, whatever its file left out."""
+
+import numpy as np
+
+from cyton_grasp_planner.geometry.mesh import Mesh
+from cyton_grasp_planner.model.body import DEFAULT_DENSITY, Body
+from cyton_grasp_planner.model.robot import Inertial, Link
+
+_FRAME_MASS = 1e-6  # kg, for a link that is only a frame: MuJoCo moves nothing without mass.
+_POINT_INERTIA = 1e-5  # m^2 for each kilogram of a link without shapes: a ball of 5 mm radius.
+
+
+def body_inertial(body: Body) -> Inertial:
+    """The body's mass and centre, with the inertia of its shape at uniform density."""
+    return Inertial(body.mass, body.center_of_mass, body.mass * body.mesh.unit_inertia)
+
+
+def link_inertial(link: Link) -> Inertial:
+    """The link's own values where a real solid could have them, and otherwise its shapes'."""
+    given = link.inertial if link.inertial and link.inertial.mass > 0 else None
+    if given:
+        least, middle, most = np.linalg.eigvalsh(given.inertia)
+        if least > 0 and least + middle >= most:
+            return given
+    if shapes := link.collisions or link.visuals:
+        mesh = Mesh.join([shape.mesh for shape in shapes])
+        mass, center, unit = DEFAULT_DENSITY * mesh.volume, mesh.center_of_mass, mesh.unit_inertia
+    else:
+        mass, center, unit = 0.0, np.zeros(3), _POINT_INERTIA * np.eye(3)
+    mass, center = (given.mass, given.center) if given else (max(mass, _FRAME_MASS), center)
+    return Inertial(mass, center, mass * unit)
