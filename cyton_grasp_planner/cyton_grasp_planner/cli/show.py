@@ -7,6 +7,7 @@ Examples:
   cyton-grasp show cyton_alpha --joints=elbow_pitch=0.5 --dh
   cyton-grasp show panda.urdf --base-link panda_hand
   cyton-grasp show hand.xacro side:=left --write-hand hand.yaml
+  cyton-grasp show models/robots/Barrett/Barrett.xml --joints=0,1,1,1
   cyton-grasp show clip.stl --units mm
   cyton-grasp show box_world --json
 """
@@ -29,6 +30,7 @@ from cyton_grasp_planner.geometry.pose import to_quaternion, to_rpy
 from cyton_grasp_planner.kinematics.dh import to_dh
 from cyton_grasp_planner.model.body import Body
 from cyton_grasp_planner.model.robot import Robot
+from cyton_grasp_planner.model.traits import SNAP
 from cyton_grasp_planner.model.world import World
 
 _Report = dict[str, Any]
@@ -41,7 +43,9 @@ _OPTIONS = dict.fromkeys(("joints", "base_link", "dh", "tip", "write_hand"), Rob
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
     parser.add_argument(
-        "model", metavar="MODEL", help="a URDF, xacro, hand file, mesh or world: its path or name"
+        "model",
+        metavar="MODEL",
+        help="a URDF, xacro, hand, mesh, world or GraspIt! file, or a name",
     )
     parser.add_argument(
         "--joints",
@@ -93,6 +97,21 @@ def _pose(pose: Floats) -> _Report:
     return dict(zip(_POSE_COLUMNS, (pose[:3, 3], to_quaternion(pose), to_rpy(pose)), strict=True))
 
 
+def _shown_poses(robot: Robot, posture: Floats) -> Floats:
+    from cyton_grasp_planner.kinematics.forward import link_poses
+
+    values = robot.joint_values(posture)
+    if not robot.traits or not (snapped := robot.traits.snapped(values)):
+        return link_poses(robot, posture)
+    progress(f"warning: like GraspIt!, we take a theta under {SNAP} as 0: {', '.join(snapped)}")
+    return link_poses(robot.released(values), list((values | snapped).values()))
+
+
+def _links(robot: Robot, poses: Floats) -> list[_Report]:
+    links = zip(robot.links, poses, strict=True)
+    return [{"name": link.name, **_pose(pose)} for link, pose in links if not link.auxiliary]
+
+
 def _posture(robot: Robot, text: str | None) -> Floats:
     words = (text or "").replace(",", " ").split()
     if not words:
@@ -116,10 +135,7 @@ def _posture(robot: Robot, text: str | None) -> Floats:
 
 
 def _robot_report(robot: Robot, args: argparse.Namespace) -> _Report:
-    from cyton_grasp_planner.kinematics.forward import link_poses
-
     posture = _posture(robot, args.joints)
-    poses = zip(robot.links, link_poses(robot, posture), strict=True)
     report = {
         "name": robot.name,
         "base_link": robot.base_link,
@@ -127,7 +143,7 @@ def _robot_report(robot: Robot, args: argparse.Namespace) -> _Report:
         "values": posture,
         "types": [joint.kind for joint in robot.driven],
         "limits": np.where(np.isfinite(robot.limits), robot.limits, np.array(None)).T,
-        "links": [{"name": link.name, **_pose(pose)} for link, pose in poses],
+        "links": _links(robot, _shown_poses(robot, posture)),
     }
     if args.dh or args.tip:
         from cyton_grasp_planner.ik.chain import default_tip
@@ -144,6 +160,8 @@ def _robot_report(robot: Robot, args: argparse.Namespace) -> _Report:
 
 
 def _body_report(body: Body) -> _Report:
+    if not body.shapes:
+        return {"name": body.name, "triangles": 0, "bounds": None, "material": body.material}
     return {
         "name": body.name,
         "triangles": len(body.mesh.faces),
@@ -158,7 +176,7 @@ def _body_report(body: Body) -> _Report:
 
 
 def _world_report(world: World) -> _Report:
-    from cyton_grasp_planner.kinematics.forward import base_pose
+    from cyton_grasp_planner.kinematics.forward import base_pose, link_poses
 
     robots = [
         {
@@ -167,6 +185,10 @@ def _world_report(world: World) -> _Report:
             "mount": "/".join(placed.mount) if placed.mount else None,
             "joints": placed.robot.joint_values(placed.posture),
             **_pose(base_pose(world, placed.name)),
+            "links": _links(
+                placed.robot,
+                link_poses(placed.robot, placed.posture, base_pose(world, placed.name)),
+            ),
         }
         for placed in world.robots
     ]

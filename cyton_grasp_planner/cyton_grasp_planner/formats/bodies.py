@@ -1,4 +1,4 @@
-"""A `Body` from a mesh file, or from a URDF in which nothing moves."""
+"""A `Body` from a mesh file, a GraspIt! body file, or a URDF in which nothing moves."""
 
 from dataclasses import replace
 from functools import reduce
@@ -9,6 +9,8 @@ import numpy as np
 from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.formats.catalog import URDF_SUFFIXES
 from cyton_grasp_planner.formats.files import located
+from cyton_grasp_planner.formats.graspit.body import read_graspit_body
+from cyton_grasp_planner.formats.graspit.detect import is_graspit
 from cyton_grasp_planner.formats.meshes import MAX_OBJECT_SIZE, read_mesh
 from cyton_grasp_planner.formats.urdf import read_urdf
 from cyton_grasp_planner.geometry.pose import transform_points
@@ -24,6 +26,15 @@ def read_body(
     """Read a body and call it `name`. For `units` and `max_size`, see `read_mesh`."""
     if path.suffix.lower() not in URDF_SUFFIXES:
         return Body(name, (Shape(read_mesh(path, units, max_size)),))
+    if is_graspit(path, "body"):
+        if units not in (None, "mm"):
+            raise InputError(
+                f"{path}: a GraspIt! body is always in millimetres, so units of {units!r} do not "
+                "apply; to resize it, give it a <geometryScaling>"
+            )
+        if not (body := read_graspit_body(path, name)).shapes:
+            raise InputError(f"{path}: its geometry file has no shapes")
+        return body
     robot = read_urdf(path, visuals=False)
     with located(path):
         if units not in (None, "m"):

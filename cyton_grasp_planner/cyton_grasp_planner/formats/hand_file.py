@@ -10,7 +10,7 @@ from cyton_grasp_planner.errors import InputError, UnknownNameError
 from cyton_grasp_planner.formats.catalog import URDF_SUFFIXES, locate
 from cyton_grasp_planner.formats.fields import Fields
 from cyton_grasp_planner.formats.files import located
-from cyton_grasp_planner.formats.urdf import read_urdf
+from cyton_grasp_planner.formats.robots import read_robot
 from cyton_grasp_planner.formats.xacro_file import split_arguments
 from cyton_grasp_planner.formats.yaml_file import read_yaml
 from cyton_grasp_planner.geometry.arrays import Floats
@@ -20,6 +20,7 @@ from cyton_grasp_planner.model.hand import (
     DescribedHand,
     Overrides,
     Pad,
+    stated_overrides,
 )
 from cyton_grasp_planner.model.materials import check_material
 from cyton_grasp_planner.model.robot import Joint, Mimic, Robot
@@ -47,11 +48,19 @@ def read_hand(path: Path, *, visuals: bool = True) -> DescribedHand:
     (model, arguments), base_link = split_arguments(top.text("model")), top.text("base_link", "")
     with located(path):
         urdf = locate(model, "robot", URDF_SUFFIXES, path.parent)
-        robot = read_urdf(urdf, visuals=visuals, arguments=arguments)
+        robot = read_robot(urdf, visuals=visuals, arguments=arguments)
         robot = robot.subtree(base_link or (robot.arm.hand_base if robot.arm else robot.base_link))
     robot = _with_materials(top, _with_locks(top, _with_couplings(top, robot)))
     parts = robot.name, robot.links, robot.joints, None, robot.source
-    return DescribedHand(*parts, _overrides(top, robot), path.resolve())
+    overrides = _over_stated(_overrides(top, robot), stated_overrides(robot))
+    return DescribedHand(*parts, overrides, path.resolve(), rules=robot.rules, traits=robot.traits)
+
+
+def _over_stated(given: Overrides, stated: Overrides) -> Overrides:
+    """The hand file's word, and where it is silent, that of the robot's own file."""
+    kept = {key: getattr(stated, key) for key in stated.keys if key not in given.keys}
+    merged = replace(given, **kept, keys=(*given.keys, *kept))
+    return replace(merged, closing={**stated.closing, **given.closing})
 
 
 def _driven(robot: Robot, name: str, where: str) -> Joint:

@@ -15,7 +15,10 @@ from cyton_grasp_planner.formats.catalog import (
     locate,
     shipped,
 )
+from cyton_grasp_planner.formats.graspit.body import read_graspit_body
+from cyton_grasp_planner.formats.graspit.detect import graspit_kind, is_graspit
 from cyton_grasp_planner.formats.hand_file import is_hand_file, read_hand
+from cyton_grasp_planner.formats.robots import read_robot
 from cyton_grasp_planner.formats.urdf import read_urdf
 from cyton_grasp_planner.formats.world_file import read_world
 from cyton_grasp_planner.formats.xacro_file import split_arguments
@@ -30,7 +33,7 @@ def shipped_models() -> list[str]:
 
 
 def load_robot(model: str | Path, *, visuals: bool = True) -> Robot:
-    """A robot from URDF or xacro, or a hand from a hand file.
+    """A robot from URDF, xacro or GraspIt! XML, or a hand from a hand file.
 
     Args:
         model: A name or a path. A xacro's arguments follow it: "hand.xacro side:=left".
@@ -39,7 +42,7 @@ def load_robot(model: str | Path, *, visuals: bool = True) -> Robot:
     name, arguments = split_arguments(model)
     if Path(name).suffix.lower() not in HAND_SUFFIXES:
         path = locate(name, "robot", URDF_SUFFIXES)
-        return read_urdf(path, visuals=visuals, arguments=arguments)
+        return read_robot(path, visuals=visuals, arguments=arguments)
     if arguments:
         raise InputError(f"{name}: give xacro arguments inside it, after the path in `model`")
     return read_hand(locate(name, "hand", HAND_SUFFIXES), visuals=visuals)
@@ -52,7 +55,7 @@ def load_hand(model: str | Path, base_link: str | None = None, *, visuals: bool 
 
 
 def load_body(model: str | Path, units: str | None = None) -> Body:
-    """A body from a mesh, or from a URDF in which nothing moves.
+    """A body from a mesh, from GraspIt! XML, or from a URDF in which nothing moves.
 
     Args:
         model: A name or a path.
@@ -63,20 +66,35 @@ def load_body(model: str | Path, units: str | None = None) -> Body:
 
 
 def load_world(model: str | Path, *, visuals: bool = True) -> World:
-    """A world from YAML. For `visuals`, see `load_robot`."""
-    return read_world(locate(model, "world", WORLD_SUFFIXES), visuals=visuals)
+    """A world from YAML or GraspIt! XML. For `visuals`, see `load_robot`."""
+    path = locate(model, "world", (*WORLD_SUFFIXES, ".xml"))
+    if path.suffix.lower() in WORLD_SUFFIXES:
+        return read_world(path, visuals=visuals)
+    from cyton_grasp_planner.formats.graspit.world import read_graspit_world
+
+    is_graspit(path, "world")
+    return read_graspit_world(path)
 
 
 def load_model(
     model: str | Path, units: str | None = None, *, visuals: bool = True
 ) -> Robot | Body | World:
-    """Whichever the file holds. A URDF of one link that has a shape is a body."""
+    """Whichever the file holds. A URDF of one link that has a shape is a body.
+
+    A GraspIt! body may have no shapes, which `load_body` refuses.
+    """
     if split_arguments(model)[1]:
         return load_robot(model, visuals=visuals)
     path = locate(model, "model", BODY_SUFFIXES + WORLD_SUFFIXES)
     if path.suffix.lower() in WORLD_SUFFIXES:
         return (read_hand if is_hand_file(path) else read_world)(path, visuals=visuals)
-    if path.suffix.lower() in URDF_SUFFIXES:
+    if (kind := graspit_kind(path)) == "body" and units is None:
+        return read_graspit_body(path, str(model))
+    if kind == "world":
+        return load_world(path, visuals=visuals)
+    if kind not in (None, "body"):
+        return read_robot(path, visuals=visuals)
+    if kind is None and path.suffix.lower() in URDF_SUFFIXES:
         robot = read_urdf(path, visuals=visuals)
         if robot.joints or not robot.links[0].collisions:
             return robot

@@ -1,5 +1,6 @@
 """Mesh files, in metres."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -7,9 +8,12 @@ import numpy as np
 from cyton_grasp_planner.errors import InputError, UnknownNameError
 from cyton_grasp_planner.formats.dae import dae_unit, parse_dae
 from cyton_grasp_planner.formats.files import located, read_bytes
+from cyton_grasp_planner.formats.graspit.inventor import parse_inventor
 from cyton_grasp_planner.formats.obj import parse_obj
+from cyton_grasp_planner.formats.off import parse_off
 from cyton_grasp_planner.formats.ply_glb import parse_glb, parse_ply
 from cyton_grasp_planner.formats.stl import parse_stl
+from cyton_grasp_planner.geometry.arrays import Floats, Ints
 from cyton_grasp_planner.geometry.mesh import Mesh
 from cyton_grasp_planner.model.shapes import Surface
 
@@ -26,12 +30,15 @@ MAX_MESH_BYTES = 512 * 2**20
 """Twice the binary STL of a mesh with the most faces allowed."""
 
 _MAX_COORDINATE = 1e12  # Past this, the products in areas and inertias head for overflow.
-_PARSERS = {
+INVENTOR_SUFFIXES = (".iv", ".wrl", ".vrml")
+_PARSERS: dict[str, Callable[[bytes], tuple[Floats, Ints]]] = {
     ".stl": parse_stl,
     ".obj": parse_obj,
     ".ply": parse_ply,
     ".dae": parse_dae,
     ".glb": parse_glb,
+    ".off": parse_off,
+    **dict.fromkeys(INVENTOR_SUFFIXES, parse_inventor),
 }
 MESH_SUFFIXES = tuple(_PARSERS)
 
@@ -44,7 +51,7 @@ def read_mesh(path: Path, units: str | None = None, max_size: float = np.inf) ->
     """Read a mesh file, with its node transforms applied and its `up_axis` ignored.
 
     Args:
-        path: An STL, OBJ, PLY, DAE or GLB file.
+        path: An STL, OBJ, PLY, DAE, GLB, OFF, Inventor or VRML file.
         units: A key of `UNITS`. It overrides what the file declares. With neither, metres.
         max_size: [m] With no unit from either, a longer mesh raises `UnitsNeededError`.
             If this is finite, so does one shorter than `MIN_OBJECT_SIZE`.
@@ -54,7 +61,13 @@ def read_mesh(path: Path, units: str | None = None, max_size: float = np.inf) ->
     """
     if units is not None and units not in UNITS:
         raise UnknownNameError("unit", units, UNITS, str(path))
-    mesh, scale = parse_mesh(read_bytes(path, MAX_MESH_BYTES), str(path), units)
+    data = read_bytes(path, MAX_MESH_BYTES)
+    if path.suffix.lower() in INVENTOR_SUFFIXES:  # These may include other files.
+        scale = UNITS[units] if units else None
+        vertices, faces = parse_inventor(data, path)
+        mesh = Mesh.clean(vertices * (scale or 1.0), faces, str(path))
+    else:
+        mesh, scale = parse_mesh(data, str(path), units)
     size = np.ptp(mesh.bounds, axis=0).max()
     if scale is None and size < MIN_OBJECT_SIZE and np.isfinite(max_size):
         raise UnitsNeededError(

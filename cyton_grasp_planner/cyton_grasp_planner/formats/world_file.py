@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
-from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +13,8 @@ from cyton_grasp_planner.formats.catalog import BODY_SUFFIXES, URDF_SUFFIXES, lo
 from cyton_grasp_planner.formats.fields import POSE_KEYS, Fields
 from cyton_grasp_planner.formats.files import located
 from cyton_grasp_planner.formats.meshes import MAX_OBJECT_SIZE, UNITS
-from cyton_grasp_planner.formats.urdf import read_urdf
+from cyton_grasp_planner.formats.mounts import carriers_first
+from cyton_grasp_planner.formats.robots import read_robot
 from cyton_grasp_planner.formats.xacro_file import split_arguments
 from cyton_grasp_planner.formats.yaml_file import read_yaml
 from cyton_grasp_planner.model.body import Body
@@ -49,7 +49,7 @@ def read_world(path: Path, *, visuals: bool = True) -> World:
         entry.where += f" ({name})"
     placed = [_robot(entry, path.parent, visuals) for entry in robots]
     with located(path):
-        ordered = _carriers_first({robot.name: robot for robot in placed})
+        ordered = carriers_first({robot.name: robot for robot in placed})
     read_once = cache(read_body)
     return World(ordered, tuple(_body(entry, path.parent, read_once) for entry in bodies))
 
@@ -59,7 +59,7 @@ def _robot(entry: Fields, folder: Path, visuals: bool) -> PlacedRobot:
     with located(entry.where):
         file, arguments = split_arguments(model)
         path = locate(file, "robot", URDF_SUFFIXES, folder)
-        robot = read_urdf(path, visuals=visuals, arguments=arguments)
+        robot = read_robot(path, visuals=visuals, arguments=arguments)
         robot.posture(joints)
         if followers := [name for name in joints if robot.joint(name) not in robot.driven]:
             raise InputError(f"joint {followers[0]!r} is fixed or follows another; leave it out")
@@ -69,25 +69,6 @@ def _robot(entry: Fields, folder: Path, visuals: bool) -> PlacedRobot:
             raise entry.error(f"mount must be ROBOT/LINK, not {entry.text('mount')!r}")
         mount = carrier, link
     return PlacedRobot(entry.text("name"), robot, entry.pose(), mount, joints)
-
-
-def _carriers_first(robots: dict[str, PlacedRobot]) -> tuple[PlacedRobot, ...]:
-    carriers = {name: placed.mount for name, placed in robots.items() if placed.mount}
-    for name, (carrier, link) in carriers.items():
-        if carrier not in robots:
-            raise UnknownNameError("robot", carrier, robots, f"mount of {name!r}")
-        robots[carrier].robot.link(link, f"mount of {name!r}")
-    try:
-        TopologicalSorter({name: mount[:1] for name, mount in carriers.items()}).prepare()
-    except CycleError as error:
-        raise InputError(f"the mounts form a loop: {' carries '.join(error.args[1])}") from None
-    ordered: dict[str, PlacedRobot] = {}
-    for name in robots:  # The file's order is otherwise kept, since the first arm is the default.
-        stack = [name]
-        while stack[0] in carriers:
-            stack.insert(0, carriers[stack[0]][0])
-        ordered |= {each: robots[each] for each in stack}
-    return tuple(ordered.values())
 
 
 def _body(entry: Fields, folder: Path, read: Callable[..., Body]) -> PlacedBody:
@@ -102,6 +83,8 @@ def _body(entry: Fields, folder: Path, read: Callable[..., Body]) -> PlacedBody:
         with located(entry.where):
             path = locate(model, "body", BODY_SUFFIXES, folder)
             body = read(path, model, units, _MAX_FIXTURE_SIZE if fixed else MAX_OBJECT_SIZE)
+        if body.unit:  # Its shapes name no file, so a grasp file needs this to find it again.
+            body = replace(body, name=str(path.resolve()))
     else:
         body = Body(key, (Shape(_primitive(entry, key, UNITS[units or "m"])),))
     if "material" in entry:

@@ -1,12 +1,16 @@
 """A hand whose user has overridden some of what the planner would guess about it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
+
+import numpy as np
 
 from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.geometry.arrays import Floats
 from cyton_grasp_planner.model.robot import Robot
+from cyton_grasp_planner.model.traits import Traits
 
 PAD_KINDS = ("tip", "phalanx", "palm")
 
@@ -78,5 +82,59 @@ class DescribedHand(Robot):
 
 
 def overrides_of(robot: Robot) -> Overrides:
-    """Those of a hand from a hand file, and none for any other."""
-    return robot.overrides if isinstance(robot, DescribedHand) else Overrides()
+    """What a hand file says, or else what the robot's own file states, if anything."""
+    return robot.overrides if isinstance(robot, DescribedHand) else stated_overrides(robot)
+
+
+@lru_cache(maxsize=32)
+def stated_overrides(robot: Robot) -> Overrides:
+    """A GraspIt! hand's closing directions, approach, virtual contacts and eigengrasps."""
+    if not (traits := robot.traits) or not traits.is_hand:
+        return Overrides()
+    closing = {}
+    if any(dof.velocity for dof in traits.dofs):
+        for dof in traits.dofs:
+            if (joint := robot.joint(dof.joint)) in robot.driven and joint.lower < joint.upper:
+                closing[joint.name] = float(np.sign(dof.velocity))
+    frame = traits.palm_from_approach
+    stated = Overrides(
+        closing=closing,
+        approach=None if frame is None else frame[:3, 2],
+        pads=_pads(robot, traits),
+        eigengrasps=_eigengrasps(robot, traits, closing),
+    )
+    sizes = {key: getattr(stated, key) for key in ("closing", "approach", "pads", "eigengrasps")}
+    return replace(stated, keys=tuple(k for k, v in sizes.items() if v is not None and len(v)))
+
+
+def _pads(robot: Robot, traits: Traits) -> tuple[Pad, ...]:
+    """The virtual contacts, unless they leave the search without two fingertips to oppose."""
+    kinds = {robot.base_link: "palm"} | {chain.links[-1]: "tip" for chain in traits.chains}
+    pads = tuple(
+        Pad(contact.link, kinds.get(contact.link, "phalanx"), contact.point, contact.normal)
+        for contact in traits.contacts
+        if robot.link(contact.link).collisions
+    )
+    return pads if len({pad.link for pad in pads if pad.kind == "tip"}) > 1 else ()
+
+
+def _eigengrasps(
+    robot: Robot, traits: Traits, closing: Mapping[str, float]
+) -> tuple[dict[str, float], ...] | None:
+    """Each eigengrasp less its share of the closure, which the search has already.
+
+    An amplitude of 1 takes some joint a quarter of its range, or half if the joint only shapes.
+    """
+    if traits.eigengrasps is None:
+        return None
+    joints = [robot.joint(dof.joint) for dof in traits.dofs]
+    spans = np.array([j.upper - j.lower if j in robot.driven else 0.0 for j in joints])
+    spans = np.minimum(spans, 2 * np.pi)
+    closure = spans * [closing.get(joint.name, 0.0) for joint in joints]
+    rows = []
+    for row in traits.eigengrasps.basis * (spans > 0):
+        rest = row - closure * (row @ closure) / max(closure @ closure, 1e-30)
+        if np.linalg.norm(rest) > 0.1 * np.linalg.norm(row):
+            rest /= (np.abs(rest) / np.maximum(spans, 1e-30) * np.where(closure, 4, 2)).max()
+            rows.append({j.name: float(v) for j, v in zip(joints, rest, strict=True) if v})
+    return tuple(rows[: MOST_EIGENGRASPS - 1])

@@ -17,6 +17,9 @@ HAND_TYPES = (
     *("Pr2Gripper", "Pr2Gripper2010", "McGrip", "M7", "M7Tool"),
 )
 
+SNAP = 1e-3
+"""[rad] GraspIt! takes a smaller Denavit-Hartenberg theta or alpha as 0."""
+
 DofKind = Literal["rigid", "breakaway", "compliant"]
 
 
@@ -98,6 +101,7 @@ class Traits:
         palm_from_approach: The hand approaches along this frame's +Z. None stands for the palm's.
         eigengrasps: None stands for one along each DOF, from the middle of its range.
         contacts: The virtual contacts.
+        thetas: [rad] For each revolute joint, its Denavit-Hartenberg theta at a value of 0.
     """
 
     type: str
@@ -106,6 +110,7 @@ class Traits:
     palm_from_approach: Floats | None = None
     eigengrasps: EigenSpace | None = None
     contacts: tuple[VirtualContact, ...] = ()
+    thetas: Mapping[str, float] = field(default_factory=dict)
 
     @property
     def is_hand(self) -> bool:
@@ -121,6 +126,14 @@ class Traits:
     def amplitude_limit(self) -> float:
         """How far an eigengrasp that has no limits of its own goes each way."""
         return {"Pr2Gripper": 0.6, "Pr2Gripper2010": 0.45}.get(self.type, 4.0)
+
+    def snapped(self, values: Mapping[str, float]) -> dict[str, float]:
+        """Those joints whose theta GraspIt! would take as 0, with the values that make it so."""
+        return {
+            joint: -theta + 0.0
+            for joint, theta in self.thetas.items()
+            if joint in values and 1e-5 < abs(values[joint] + theta) < SNAP
+        }
 
     def joint_values(
         self, dof_values: Floats, stops: Mapping[str, float] | None = None

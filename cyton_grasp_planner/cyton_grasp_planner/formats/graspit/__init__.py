@@ -1,0 +1,1 @@
+"""GraspIt!'s robots, bodies and worlds, and their Inventor and VRML geometry."""
