@@ -14,6 +14,11 @@ from cyton_grasp_planner.ik.search import follow, search
 from cyton_grasp_planner.kinematics.forward import link_pose
 from cyton_grasp_planner.model.robot import Joint, Link, Robot
 
+MOST_SOLUTIONS = 1000
+"""The largest `count` of diverse solutions."""
+
+_CHOICE = 48  # Solutions to choose diverse ones from, besides two for each that is wanted.
+_DISTINCT = 0.15  # [rad]
 _LINE_STEP = 0.02  # Of the chain's length; the tip strays from its line by about the square.
 _LINE_JUMP = 0.15  # [rad] Several times what such a step takes, away from a singularity.
 
@@ -90,6 +95,32 @@ class IkSolver:
         if count < 1:
             raise InputError(f"count must be at least 1, not {count}")
         return self._ranked(frame_from_tip, start, seed, count, closest=False)
+
+    def diverse(
+        self,
+        frame_from_tip: ArrayLike,
+        start: ArrayLike | None = None,
+        *,
+        count: int = 8,
+        seed: int = 0,
+    ) -> Floats:
+        """Up to `count` postures (k, driven): the nearest, then each the farthest from the rest."""
+        if not 1 <= count <= MOST_SOLUTIONS:
+            raise InputError(f"count must be from 1 to {MOST_SOLUTIONS}, not {count}")
+        first = self.nearest(frame_from_tip, start, seed=seed)
+        if first is None or count == 1:
+            return np.empty((0, len(self._rest))) if first is None else first[None]
+        pool = self.solutions(frame_from_tip, start, count=_CHOICE + 2 * count, seed=seed)
+        chosen, apart = [first], np.full(len(pool), math.inf)
+        wraps = self._chain.drivers[self._chain.variables["wraps"] != 0]
+        while len(chosen) < count:
+            offsets = pool - chosen[-1]
+            offsets[:, wraps] = (offsets[:, wraps] + math.pi) % math.tau - math.pi
+            apart = np.minimum(apart, np.linalg.norm(offsets, axis=1))
+            if apart.max(initial=0.0) <= _DISTINCT:
+                break
+            chosen.append(pool[apart.argmax()])
+        return np.array(chosen)
 
     def nearest(
         self, frame_from_tip: ArrayLike, start: ArrayLike | None = None, *, seed: int = 0
