@@ -7,17 +7,26 @@ import math
 from typing import Any
 
 from cyton_grasp_planner.collision.cages import Cages, facing_plane
+from cyton_grasp_planner.collision.convex import separation, support
 from cyton_grasp_planner.collision.sweep import Motion, safe_time, velocity_at
-from cyton_grasp_planner.geometry.arrays import Ints
+from cyton_grasp_planner.collision.walk import piece_points
+from cyton_grasp_planner.geometry.arrays import Floats, Ints
 from cyton_grasp_planner.geometry.forest import STACK, Forest, box_frame
 from cyton_grasp_planner.geometry.vec import (
+    UNMOVED,
+    ZERO,
     Frame,
     Vec,
     along,
     dot,
     norm,
+    put,
     rotate,
+    row,
+    scale,
+    shifted,
     unapply,
+    unit,
     unrotate,
     vec,
 )
@@ -25,6 +34,9 @@ from cyton_grasp_planner.jit import inline, inner, stack_floats, stack_ints
 from cyton_grasp_planner.tolerances import SKIN
 
 _NEAR = 3e-4  # [m] Nearer than this to a cage, a step is worked out on the triangles.
+_SORTED = (
+    STACK // 2
+)  # The soonest node is taken first, until this many wait; then depth comes first.
 
 
 @inline
@@ -77,6 +89,49 @@ def _cage_time(
     return time, first_gap
 
 
+@inline
+def _hull_misses(
+    cages: Cages,
+    shape: int,
+    b_from_a: Frame,
+    piece: Floats,
+    motion: Motion,
+    floor: float,
+    start: float,
+    end: float,
+    last: Floats,
+) -> bool:
+    """Whether a triangle is sure to stay `floor` from a shape's hull between two times.
+
+    `last` is a plane of the hull, in its frame, that cleared another triangle. It is kept up.
+    """
+    bend = 0.5 * motion.acceleration * end * end
+    if len(piece) != 3 or bend > 0.2 * _NEAR:
+        return False
+    cage, swept, floor = cages.cages[shape], stack_floats(18).reshape(6, 3), floor + bend
+    for k in range(3):
+        point = unapply(b_from_a, row(piece, k))
+        velocity = unrotate(b_from_a, velocity_at(motion, row(piece, k)))
+        put(swept[k], along(point, velocity, -end))
+        put(swept[k + 3], along(point, velocity, -start))
+    normal, offset = vec(last), last[3]
+    for k in range(4):
+        if dot(normal, support(swept, scale(normal, -1.0))) + offset > floor:
+            return True
+        if k < 3:
+            normal, offset = facing_plane(cages, shape, cage, row(swept, k))
+    corners = cages.corners[cage.corners[0] : cage.corners[1]]
+    if not len(corners):
+        return False
+    gap, _, toward_hull = separation(corners, UNMOVED, swept, floor)
+    if gap <= floor:
+        return False
+    normal = unit(scale(toward_hull, -1.0))
+    put(last, normal)
+    last[3] = gap - dot(normal, support(swept, toward_hull))
+    return True
+
+
 @inner
 def caged_time(
     cages: Cages,
@@ -93,9 +148,12 @@ def caged_time(
     if root < 0:
         return best, touching
     nodes, bounds, gaps = stack_ints(STACK), stack_floats(STACK), stack_floats(STACK)
-    spin, floor = norm(motion.angular), clearance + SKIN
+    spin, floor, plane = norm(motion.angular), clearance + SKIN, stack_floats(4)
+    slack = floor - 0.1 * SKIN  # Lets pass the triangles that share the corner that touches.
     for shape in range(cages.first[link], cages.first[link + 1]):
         nodes[0], top = root, 1
+        put(plane, ZERO)
+        plane[3] = 0.0
         bounds[0], gaps[0] = _cage_time(
             cages, shape, b_from_a, fb.nodes[root], motion, spin, floor, best
         )
@@ -107,28 +165,37 @@ def caged_time(
             radius = norm(vec(fb.nodes[nodes[top]].half))
             if motion.acceleration > 0.0 and gap > (_NEAR if child < 0 else 0.7 * radius + _NEAR):
                 best, touching = bound, False  # A turn takes more steps anyway.
+            elif child < 0 and _hull_misses(
+                cages, shape, b_from_a, piece_points(fb, ~child), motion, slack, bound, best, plane
+            ):
+                continue
             elif child < 0 or gap < -2.0 * radius:  # Deep in the cage, only the shape can tell.
-                own = cages.cages[shape].root
+                # A translation can skip ahead, which leaves the triangles little to work out.
+                own, skip = cages.cages[shape].root, bound if motion.acceleration == 0.0 else 0.0
+                there = shifted(b_from_a, scale(motion.linear, skip))
                 time, touches = safe_time(
-                    cages.forest, own, b_from_a, fb, nodes[top], motion, clearance, best
+                    cages.forest, own, there, fb, nodes[top], motion, clearance, best - skip
                 )
+                if not touches and time >= best - skip:
+                    continue
+                time = time + skip if touches else max(time + skip, bound)
                 if touches and time == 0.0:
                     return 0.0, True
-                time = time if touches else max(time, bound)
                 if time < best:
                     best, touching = time, touches
             else:
-                near = _cage_time(
-                    cages, shape, b_from_a, fb.nodes[child], motion, spin, floor, best
-                )
-                far = _cage_time(
-                    cages, shape, b_from_a, fb.nodes[child + 1], motion, spin, floor, best
-                )
-                swap = far < near
-                nodes[top], nodes[top + 1] = child + 1 - swap, child + swap
-                bounds[top], gaps[top] = near if swap else far
-                bounds[top + 1], gaps[top + 1] = far if swap else near
-                top += 2
+                base = 0 if top < _SORTED else top
+                for node in range(child, child + 2):
+                    bound, gap = _cage_time(
+                        cages, shape, b_from_a, fb.nodes[node], motion, spin, floor, best
+                    )
+                    if bound >= best:
+                        continue
+                    k, top = top, top + 1
+                    while k > base and (bounds[k - 1], gaps[k - 1]) < (bound, gap):
+                        nodes[k], bounds[k], gaps[k] = nodes[k - 1], bounds[k - 1], gaps[k - 1]
+                        k -= 1
+                    nodes[k], bounds[k], gaps[k] = node, bound, gap
     return best, touching
 
 

@@ -22,6 +22,7 @@ CAGE = np.dtype(
     [
         ("root", "i8"),  # The shape's own tree.
         ("planes", "i8", (2,)),  # Its range in Cages.planes.
+        ("corners", "i8", (2,)),  # Its range in Cages.corners; empty if the hull has too many.
         ("middle", "f8", (3,)),
         ("per_metre", "f8", (3,)),  # Scales the grid's box about its middle to run from -1 to 1.
     ],
@@ -30,7 +31,7 @@ CAGE = np.dtype(
 
 _SIDE = 24  # Cells along each side of a grid.
 _MOST_PLANES = 400
-_SOLID_CORNERS = 40  # A convex shape with more vertices than this is faster as triangles.
+_MOST_CORNERS = 200  # A hull with more vertices than this is slower than the shape's triangles.
 
 
 class Cages(NamedTuple):
@@ -39,6 +40,7 @@ class Cages(NamedTuple):
     forest: Forest  # One tree for each shape.
     cages: Records  # CAGE, one for each shape.
     planes: Floats  # (n, 4), as in Forest.
+    corners: Floats  # (n, 3): the hulls' vertices.
     grids: NDArray[np.uint16]  # (shapes, _SIDE^3): a plane, counted from the cage's first.
     first: Ints  # (links + 1,): where each link's shapes begin.
 
@@ -46,7 +48,7 @@ class Cages(NamedTuple):
 def cages_of(links: Sequence[Sequence[Shape]]) -> Cages:
     """Cage every shape of every link."""
     shapes = [shape for link in links for shape in link]
-    forest = forest_of([[shape] for shape in shapes], _SOLID_CORNERS)
+    forest = forest_of([[shape] for shape in shapes], _MOST_CORNERS)
     cages, grids = np.zeros(len(shapes), CAGE), np.zeros((len(shapes), _SIDE**3), np.uint16)
     planes, end = [np.empty((0, 4))], 0
     for cage, grid, shape, root in zip(cages, grids, shapes, forest.roots, strict=True):
@@ -58,8 +60,12 @@ def cages_of(links: Sequence[Sequence[Shape]]) -> Cages:
             1 / (half + half.max() / 4),
         )
         _fill(np.array(cage["middle"]), 1 / cage["per_metre"], planes[-1], grid)
+    hulls = [shape.mesh.hull.vertices for shape in shapes]
+    corners = [np.empty((0, 3)), *(h if len(h) <= _MOST_CORNERS else h[:0] for h in hulls)]
+    ends = np.cumsum([len(each) for each in corners])
+    cages["corners"] = np.column_stack([ends[:-1], ends[1:]])
     first = np.cumsum([0, *map(len, links)])
-    return Cages(forest, cages, np.vstack(planes), grids, first)
+    return Cages(forest, cages, np.vstack(planes), np.vstack(corners), grids, first)
 
 
 def _fewer(planes: Floats) -> Floats:

@@ -66,11 +66,14 @@ def solid_footprint(
     for k in range(3):
         put(polygon[0, k], unapply(pose, row(triangle, k)))
     push, count = unrotate(pose, direction), 3
+    a, b, c = row(polygon[0], 0), row(polygon[0], 1), row(polygon[0], 2)
     for plane in range(len(planes)):
         normal = row(planes, plane)
-        count = _clip(polygon, count, normal, planes[plane, 3] - depth * dot(normal, push))
-        if not count:
-            break
+        offset = planes[plane, 3] - depth * dot(normal, push)
+        if max(dot(normal, a), dot(normal, b), dot(normal, c)) + offset > 0.0:
+            count = _clip(polygon, count, normal, offset)
+            if not count:
+                break
     return count
 
 

@@ -98,7 +98,9 @@ def plan_grasps(
     if steps is None and time_limit is None:
         chains, rounds = _ROUND + 3 * count, _MOST_ROUNDS
     # With few grasps wanted, only the best candidates get the last checks, at the end.
-    wanted = 2 * count if count > FEW and not reach else 0
+    # So too on one thread with no deadline, which then checks no duplicates.
+    early = count > FEW and not reach and (threads > 1 or time_limit is not None)
+    wanted = 2 * count if early else 0
     search = Search(setting, seed, length, _POWER_SHARE[style], reach, wanted)
     shortlist = Shortlist(setting, reach, count)
     outcomes, taken, worked = np.zeros(len(Outcome), dtype=np.int64), 0, 0.0
