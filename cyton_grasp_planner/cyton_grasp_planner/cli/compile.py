@@ -4,17 +4,26 @@ They are kept in ~/.cache/cyton-grasp, or where CYTON_GRASP_CACHE says. `./run` 
 """
 
 import argparse
-from importlib import import_module
+import contextlib
+import hashlib
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from cyton_grasp_planner.cli.output import waiting
+from cyton_grasp_planner.errors import CytonGraspError
 
+# Each module has a `warm_up`. The slowest come first, and last those that they partly compile.
 _STAGES = {
-    "grasp quality": "wrench.quality",
     "the grasp planner": "grasping.warm_up",
-    "inverse kinematics": "ik.solver",
     "motion planning": "motion.planner",
+    "inverse kinematics": "ik.solver",
     "collision queries": "collision.continuous",
+    "grasp quality": "wrench.quality",
 }
+_MOST_AT_ONCE = 4  # Each takes about 600 MB.
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,10 +31,35 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    """Compile what is not yet cached."""
-    for number, (name, module) in enumerate(_STAGES.items(), 1):
-        warm_up = import_module(f"cyton_grasp_planner.{module}").warm_up
-        stage = f"[{number}/{len(_STAGES)}] Compiling or loading {name}"
-        with waiting(stage, after=1.5):
-            warm_up()
+    """Compile what is not yet cached, on several cores."""
+    missing = {name: module for name, module in _STAGES.items() if not _receipt(module).exists()}
+    pool = ThreadPoolExecutor(min(len(os.sched_getaffinity(0)), _MOST_AT_ONCE))
+    try:
+        jobs = {name: pool.submit(_compile, module) for name, module in missing.items()}
+        for number, (name, job) in enumerate(jobs.items(), 1):
+            with waiting(f"[{number}/{len(jobs)}] Compiling {name}", after=1.5):
+                job.result()
+    finally:
+        pool.shutdown(cancel_futures=True)
     return 0
+
+
+def _receipt(module: str) -> Path:
+    """The file that says a stage is cached, for these sources and this processor."""
+    from llvmlite import binding
+
+    from cyton_grasp_planner import jit
+
+    source = Path(jit.__file__).parent.joinpath(*module.split(".")).with_suffix(".py")
+    machine = sys.version + binding.get_host_cpu_name() + binding.get_host_cpu_features().flatten()
+    digest = hashlib.sha256((jit.source_key(source) + machine).encode()).hexdigest()[:20]
+    return jit.cache_dir() / "kernels" / f"{module}-{digest}.done"
+
+
+def _compile(module: str) -> None:
+    program = f"from cyton_grasp_planner.{module} import warm_up; warm_up()"
+    ended = subprocess.run([sys.executable, "-P", "-c", program], capture_output=True, text=True)
+    if ended.returncode:
+        raise CytonGraspError(f"compiling {module} failed:\n{ended.stderr[-2000:]}")
+    with contextlib.suppress(OSError):
+        _receipt(module).touch()
