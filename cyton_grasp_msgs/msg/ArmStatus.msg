@@ -6,4 +6,3 @@ bool measured   # False when joint_states only repeats what was commanded.
 bool paused     # True while a simulator's time stands still.
 string device   # The serial port, "emulator" or "simulator".
 string fault    # Why it stopped by itself, or empty.
-float64 pace 1.0  # Its own seconds for each real one, as asked of a simulator in slow motion.

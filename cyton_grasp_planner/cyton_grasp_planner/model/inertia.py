@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cyton_grasp_planner.geometry.arrays import Floats
 from cyton_grasp_planner.geometry.mesh import Mesh
 from cyton_grasp_planner.model.body import DEFAULT_DENSITY, Body
 from cyton_grasp_planner.model.robot import Inertial, Link
@@ -11,17 +12,16 @@ _POINT_INERTIA = 1e-5  # m^2 for each kilogram of a link without shapes: a ball 
 
 
 def body_inertial(body: Body) -> Inertial:
-    """The body's mass and centre, with the inertia of its shape at uniform density."""
-    return Inertial(body.mass, body.center_of_mass, body.mass * body.mesh.unit_inertia)
+    """The body's mass and centre, and its own inertia if that is possible, or else its shape's."""
+    unit = body.unit_inertia if _possible(body.unit_inertia) else body.mesh.unit_inertia
+    return Inertial(body.mass, body.center_of_mass, body.mass * unit)
 
 
 def link_inertial(link: Link) -> Inertial:
     """The link's own values where a real solid could have them, and otherwise its shapes'."""
     given = link.inertial if link.inertial and link.inertial.mass > 0 else None
-    if given:
-        least, middle, most = np.linalg.eigvalsh(given.inertia)
-        if least > 0 and least + middle >= most:
-            return given
+    if given and _possible(given.inertia):
+        return given
     if shapes := link.collisions or link.visuals:
         mesh = Mesh.join([shape.mesh for shape in shapes])
         mass, center, unit = DEFAULT_DENSITY * mesh.volume, mesh.center_of_mass, mesh.unit_inertia
@@ -29,3 +29,8 @@ def link_inertial(link: Link) -> Inertial:
         mass, center, unit = 0.0, np.zeros(3), _POINT_INERTIA * np.eye(3)
     mass, center = (given.mass, given.center) if given else (max(mass, _FRAME_MASS), center)
     return Inertial(mass, center, mass * unit)
+
+
+def _possible(inertia: Floats) -> bool:
+    least, middle, most = np.linalg.eigvalsh(inertia)
+    return bool(least > 0 and least + middle >= most)

@@ -2,19 +2,21 @@
 
 import itertools
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
 
 import mujoco
 import numpy as np
 
 from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.geometry.arrays import Floats
+from cyton_grasp_planner.model.inertia import body_inertial, link_inertial
 from cyton_grasp_planner.model.materials import DEFAULT_HAND_MATERIAL, DEFAULT_MATERIAL
 from cyton_grasp_planner.model.robot import Inertial, Joint, Robot
 from cyton_grasp_planner.model.world import PlacedBody, PlacedRobot, World
 from cyton_grasp_planner.physics.geoms import Geoms, Splitter, placement
-from cyton_grasp_planner.physics.inertia import body_inertial, link_inertial
 from cyton_grasp_planner.physics.neighbours import neighbours
 from cyton_grasp_planner.physics.servo import Servo
 
@@ -38,7 +40,9 @@ class Compiled:
         bodies: MuJoCo's body id, by body name.
         links: MuJoCo's body id, by robot name and link name.
         joints: MuJoCo's joint ids for each robot's `moving` joints.
-        servos: MuJoCo's actuator ids for each robot's `driven` joints.
+        servos: MuJoCo's actuator ids for each robot's `driven` joints. They come first.
+        bases: MuJoCo's actuator ids for the x, y and yaw of each base that can move.
+        floor: The floor's height [m], if there is one.
     """
 
     model: mujoco.MjModel
@@ -46,39 +50,55 @@ class Compiled:
     links: dict[tuple[str, str], int]
     joints: dict[str, list[int]]
     servos: dict[str, list[int]]
+    bases: dict[str, list[int]]
+    floor: float | None = None
+
+    @cached_property
+    def names(self) -> dict[int, str]:
+        """A body's name or "robot/link", by MuJoCo's body id."""
+        names = {body: name for name, body in self.bodies.items()}
+        return names | {body: "/".join(key) for key, body in self.links.items()}
 
     def pose(self, data: mujoco.MjData, placed: PlacedRobot, posture: Floats) -> None:
-        """Put a robot in a posture, with its mimic joints following and its servos holding."""
+        """Put a robot in a posture, with its mimic joints following."""
         matrix, offset = placed.robot.coupling
         data.qpos[self.model.jnt_qposadr[self.joints[placed.name]]] = matrix @ posture + offset
-        data.ctrl[self.servos[placed.name]] = posture
 
 
 def compile_world(
     world: World,
     friction: float | None,
-    floor: bool,
+    floor: float | Literal["lowest"] | None,
     split: Splitter,
     servo: Callable[[Robot, Joint], Servo],
+    mobile: Collection[str] = (),
 ) -> Compiled:
-    """Build and compile the model; `physics.engine.Physics` explains the arguments."""
+    """Build and compile the model; `physics.engine.Physics` explains most arguments.
+
+    The `floor` is at that height [m], or at zero unless something starts lower, or absent. The
+    bases of the `mobile` robots can slide and turn in their own XY planes.
+    """
     builder = _Builder(split, servo)
     for placed_robot in world.robots:
         builder.add_robot(placed_robot)
+    for name in mobile:
+        builder.free_base(world.robot(name))
     for placed_body in world.bodies:
         builder.add_body(placed_body)
-    ground = builder.spec.worldbody.add_body()
-    if floor:
+    ground = builder.spec.worldbody.add_body(name="ground")
+    if floor is not None:
         builder.geoms.add_plane(ground, _FLOOR_MATERIAL)
     builder.geoms.finish(friction)
 
     draft = builder.compile()
-    ground.pos = (0.0, 0.0, _floor_height(world, draft))
+    height = _floor_height(world, draft) if floor == "lowest" else floor
+    ground.pos = (0.0, 0.0, height or 0.0)
     apart = {tuple(sorted(draft.links[link] for link in pair)) for pair in neighbours(world)}
+    apart |= {(body, ground.id) for (robot, _), body in draft.links.items() if robot in mobile}
     for pair in sorted(apart | _overlaps_at_rest(world, draft)):
         first, second = (draft.model.body(body).name for body in pair)
         builder.spec.add_exclude(bodyname1=first, bodyname2=second)
-    return builder.compile()
+    return replace(builder.compile(), floor=height)
 
 
 class _Builder:
@@ -99,6 +119,7 @@ class _Builder:
         self._links: dict[tuple[str, str], mujoco.MjsBody] = {}
         self._joints: dict[str, list[mujoco.MjsJoint]] = {}
         self._servos: dict[str, list[mujoco.MjsActuator]] = {}
+        self._bases: dict[str, list[mujoco.MjsActuator]] = {}
 
     def add_body(self, placed: PlacedBody) -> None:
         body = self._add(self.spec.worldbody, placed.world_from_body, body_inertial(placed.body))
@@ -135,6 +156,14 @@ class _Builder:
                 index = abs(gains).argmax()
                 self._couple(joints[joint], joints[robot.driven[index]], gains[index], offset)
 
+    def free_base(self, placed: PlacedRobot) -> None:
+        """Its servos get their gains later, from the compiled inertia."""
+        base, kinds = self._links[placed.name, placed.robot.base_link], mujoco.mjtJoint
+        self._bases[placed.name] = []
+        for axis, kind in enumerate((kinds.mjJNT_SLIDE, kinds.mjJNT_SLIDE, kinds.mjJNT_HINGE)):
+            joint = base.add_joint(name=next(self._serial), type=kind, axis=np.eye(3)[axis])
+            self._bases[placed.name].append(self._actuate(joint, Servo(1.0, 1.0, 1.0, 0.0)))
+
     def compile(self) -> Compiled:
         try:
             model = self.spec.compile()
@@ -146,6 +175,7 @@ class _Builder:
             {key: body.id for key, body in self._links.items()},
             {name: [joint.id for joint in joints] for name, joints in self._joints.items()},
             {name: [servo.id for servo in servos] for name, servos in self._servos.items()},
+            {name: [servo.id for servo in servos] for name, servos in self._bases.items()},
         )
 
     def _add(self, parent: mujoco.MjsBody, pose: Floats, inertial: Inertial) -> mujoco.MjsBody:
@@ -164,6 +194,8 @@ class _Builder:
             name=next(self._serial),
             type=kinds.mjJNT_HINGE if joint.kind == "revolute" else kinds.mjJNT_SLIDE,
             axis=joint.axis,
+            damping=joint.damping,
+            frictionloss=joint.friction,
         )
 
     def _drive(self, target: mujoco.MjsJoint, joint: Joint, servo: Servo) -> mujoco.MjsActuator:
@@ -174,6 +206,9 @@ class _Builder:
             target.range = (lower, max(upper, lower + 1e-9))
             target.limited = mujoco.mjtLimited.mjLIMITED_TRUE
             target.solref_limit, target.solimp_limit = _RIGID_SOLREF, _RIGID_SOLIMP
+        return self._actuate(target, servo)
+
+    def _actuate(self, target: mujoco.MjsJoint, servo: Servo) -> mujoco.MjsActuator:
         actuator = self.spec.add_actuator(
             target=target.name,
             trntype=mujoco.mjtTrn.mjTRN_JOINT,
@@ -197,17 +232,19 @@ class _Builder:
 
 
 def _overlaps_at_rest(world: World, compiled: Compiled) -> set[tuple[int, int]]:
-    """Links of one robot that are drawn overlapping, as are those that close a linkage."""
+    """Links that are drawn overlapping, in one robot or in a robot and its carrier."""
     model, data = compiled.model, mujoco.MjData(compiled.model)
     for placed in world.robots:
         compiled.pose(data, placed, placed.robot.rest)
     mujoco.mj_kinematics(model, data)
     mujoco.mj_collision(model, data)
     robots = {body: robot for (robot, _), body in compiled.links.items()}
+    joined = {frozenset((r.name, r.mount[0])) for r in world.robots if r.mount}
+    joined |= {frozenset((r.name,)) for r in world.robots}
     return {
         (first, second)
         for first, second in np.sort(model.geom_bodyid[data.contact.geom]).tolist()
-        if first in robots and robots[first] == robots.get(second)
+        if frozenset((robots.get(first), robots.get(second))) in joined
     }
 
 

@@ -3,7 +3,7 @@
 import contextlib
 import io
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +20,8 @@ _MAX_DENT = 0.0015  # m. CoACD's own parts stand about this far proud of a hand-
 _MAX_RELATIVE_DENT = 0.02  # Of the mesh's diagonal, so that small meshes keep their hollows.
 _MIN_COVER = 0.9  # Of the hull's area. An open box has no dents, but covers only 5/6.
 _MAX_PIECES = 64  # More separate pieces than this are a triangle soup, not an assembly.
-_VERSION = 1  # Of the cached files; it changes with `_COACD`.
+_VERSION = "v1"  # Of the cached files; it changes with `_COACD`.
+_QUICK_VERSION = "quick-v1"  # Likewise, with `slicing`.
 _COACD = {
     "threshold": 0.03,
     "preprocess_resolution": 100,
@@ -41,6 +42,26 @@ def convex_parts(mesh: Mesh) -> list[Floats]:
     Raises:
         InputError: The mesh needs CoACD, which is not installed.
     """
+    return _parts(mesh, _decompose, _VERSION)
+
+
+def quick_parts(mesh: Mesh) -> list[Floats]:
+    """As `convex_parts`, but a concave mesh is cut by `slicing.slice_mesh`, in about a second."""
+    from cyton_grasp_planner.physics.slicing import slice_mesh
+
+    return _parts(mesh, slice_mesh, _QUICK_VERSION)
+
+
+def hull_only(mesh: Mesh) -> list[Floats]:
+    """One part, the convex hull, which fills every hollow."""
+    return [mesh.hull.vertices]
+
+
+SPLITTERS = {"quick": quick_parts, "coacd": convex_parts, "hull": hull_only}
+"""The ways to split a mesh, by the names that users give them."""
+
+
+def _parts(mesh: Mesh, search: Callable[[Mesh], list[Floats]], version: str) -> list[Floats]:
     if _is_convex(mesh):
         return [mesh.hull.vertices]
     pieces = _pieces(mesh)
@@ -48,24 +69,24 @@ def convex_parts(mesh: Mesh) -> list[Floats]:
         return [piece.hull.vertices for piece in pieces]
 
     unreadable = contextlib.suppress(OSError, ValueError, EOFError, zipfile.BadZipFile)
-    with unreadable, np.load(io.BytesIO(_cache_file(mesh).read_bytes())) as saved:
+    with unreadable, np.load(io.BytesIO(_cache_file(mesh, version).read_bytes())) as saved:
         return list(saved.values())
-    parts = _decompose(mesh)
-    keep_parts(mesh, parts)
+    parts = search(mesh)
+    keep_parts(mesh, parts, version)
     return parts
 
 
-def keep_parts(mesh: Mesh, parts: Sequence[Floats]) -> None:
+def keep_parts(mesh: Mesh, parts: Sequence[Floats], version: str = _VERSION) -> None:
     """Put a concave mesh's parts in the cache, so that `convex_parts` need not search for them."""
-    path, packed = _cache_file(mesh), io.BytesIO()
+    path, packed = _cache_file(mesh, version), io.BytesIO()
     np.savez(packed, *parts)
     with contextlib.suppress(OSError, InputError):  # With nowhere to write, each run searches.
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomic(path, packed.getvalue())
 
 
-def _cache_file(mesh: Mesh) -> Path:
-    return cache_dir() / "convex" / f"{mesh.digest}-v{_VERSION}.npz"
+def _cache_file(mesh: Mesh, version: str) -> Path:
+    return cache_dir() / "convex" / f"{mesh.digest}-{version}.npz"
 
 
 def _is_convex(mesh: Mesh) -> bool:

@@ -12,12 +12,12 @@ from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.formats.files import located
 from cyton_grasp_planner.geometry.pose import transform_points
 from cyton_grasp_planner.model.body import Body
+from cyton_grasp_planner.model.inertia import link_inertial
 from cyton_grasp_planner.model.materials import DEFAULT_HAND_MATERIAL, friction_between
 from cyton_grasp_planner.model.robot import Inertial, Joint, Link, Robot
 from cyton_grasp_planner.model.shapes import Shape, Surface
 from cyton_grasp_planner.physics.geoms import Splitter, add_hull, placement
 from cyton_grasp_planner.physics.hold_protocol import OBJECT_MASS, Protocol
-from cyton_grasp_planner.physics.inertia import link_inertial
 
 OBJECT = 1
 """The object's body id. Its free joint comes first."""

@@ -6,6 +6,7 @@ MuJoCo's own filter sees neither through a link without shapes nor to a base tha
 import itertools
 from collections import defaultdict
 
+from cyton_grasp_planner.collision.rules import ignored_pairs
 from cyton_grasp_planner.model.world import World
 
 _Link = tuple[str, str]  # The robot's name and the link's.
@@ -14,7 +15,8 @@ _Link = tuple[str, str]  # The robot's name and the link's.
 def neighbours(world: World) -> list[tuple[_Link, _Link]]:
     """Pairs of links with shapes that have only joints, and links without shapes, between them.
 
-    Links that are fixed together, across a mount too, count as one part.
+    Links that are fixed together, across a mount too, count as one part. Pairs that a robot's
+    own rules exempt are added.
     """
     part_of: dict[_Link, _Link] = {}  # A part is known by its topmost link.
     carrier_of: dict[_Link, _Link] = {}
@@ -31,7 +33,11 @@ def neighbours(world: World) -> list[tuple[_Link, _Link]]:
             if robot.link(name).collisions:
                 shaped[part_of[link]].append(link)
 
-    pairs: list[tuple[_Link, _Link]] = []
+    pairs = [
+        ((placed.name, first), (placed.name, second))
+        for placed in world.robots
+        for first, second in sorted(ignored_pairs(placed.robot))
+    ]
     for part, carrier in carrier_of.items():
         while not shaped[carrier] and carrier in carrier_of:
             carrier = carrier_of[carrier]

@@ -53,6 +53,7 @@ class ArmServer:
         rate: float = 100.0,
         before_tick: Callable[[], None] | None = None,
         before_enable: Callable[[], None] | None = None,
+        after_stop: Callable[[], None] | None = None,
     ) -> None:
         """Add the interface to `node`.
 
@@ -64,6 +65,7 @@ class ArmServer:
             rate: Of setpoints and joint states [Hz].
             before_tick: Called at that rate, before the state is read: a simulator steps here.
             before_enable: Called before a request to enable the arm is carried out.
+            after_stop: Called once a request to stop has ended the goals.
         """
         if not isinstance(rate, int | float) or not 1 <= rate <= 1000:
             raise ConfigError(f"rate is {rate!r}; it must be from 1 to 1000 Hz")
@@ -72,7 +74,7 @@ class ArmServer:
         self._closed = ""
         self._retries = self._unanswered = 0
         self._answered = -math.inf
-        self._before_enable = before_enable
+        self._before_enable, self._after_stop = before_enable, after_stop
         self._node = node
         self._backend = backend
         self._before_tick = before_tick
@@ -217,6 +219,8 @@ class ArmServer:
     def _stop(self, _request: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         self.follower.stop()
         self.stopped = True
+        if self._after_stop:
+            self._after_stop()
         self._hurry()
         response.success, response.message = True, "stopped"
         return response

@@ -81,6 +81,8 @@ class ArmLink:
         known: Whether every joint has been reported.
         heard: The steady time [s] by which every joint was last reported.
         condition: What it last said of itself.
+        pace: Its own seconds for each real one, which are fewer in slow motion.
+        barred: Why it must not be moved although it could be, or "".
         stalls: Where each hand joint, by index, came to rest on an object.
         step: The step that its joints were last sent, unless something has replaced it.
         listener: Hears of each goal, just as it has been sent.
@@ -92,6 +94,7 @@ class ArmLink:
         self.known = False
         self.heard = -math.inf
         self.condition = Condition()
+        self.pace, self.barred = 1.0, ""
         self.stalls: dict[int, float] = {}
         self.step: Step | None = None
         self.listener: Callable[[Goal, Errand | None], None] = lambda _goal, _errand: None
@@ -141,6 +144,8 @@ class ArmLink:
     def problem(self, settings: Settings, now: float) -> str:
         """Why it cannot be driven, or "" if it can."""
         name, otherwise = self.name, f"or set drive_{self.name} to false"
+        if self.barred:
+            return f"the {name} arm may not move: {self.barred}, {otherwise}"
         if self.condition.fault:
             return f"the {name} arm has a fault: {self.condition.fault}"
         if not self.condition.enabled:

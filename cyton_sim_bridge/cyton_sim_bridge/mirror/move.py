@@ -226,11 +226,12 @@ class Move:
         now = self.state.now
         step, self._last = now - self._last, now
         paused = [link.name for link in self.links if link.condition.paused]
-        self.clock += step * (len(paused) < len(self.links))
+        paces = [min(link.pace, 1.0) for link in self.links]  # Slow motion is not lateness.
+        self.clock += step * max(paces) * (len(paused) < len(self.links))
         if paused:
             self._paused += step
         else:
-            self._allowance -= step
+            self._allowance -= step * min(paces)
         if self._timeout:
             overdue = now - self._began > self._timeout
         else:

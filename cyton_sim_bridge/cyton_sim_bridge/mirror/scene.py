@@ -29,11 +29,13 @@ class Edit:
 class Scene:
     """A world and the body in its arm's hand, whose pose in `world` is where it was taken.
 
-    A change gives a new scene, and no change gives the same one.
+    A change gives a new scene, and no change gives the same one. `simulated_only` names the robots
+    that are where they are, or as they are, only in the simulator.
     """
 
     world: World
     held: Held | None = None
+    simulated_only: tuple[str, ...] = ()
 
     def pose_of(self, name: str) -> Floats:
         """The pose of a body, or of a robot's base on its mount. Raises `UnknownNameError`."""
@@ -44,9 +46,9 @@ class Scene:
         """The scene with that body or robot at a pose, as `pose_of` means it."""
         world = self.world
         if not any(robot.name == name for robot in world.robots):
-            return Scene(world.with_body_at(name, pose), self.held)
+            return replace(self, world=world.with_body_at(name, pose))
         robots = [replace(r, parent_from_base=pose) if r.name == name else r for r in world.robots]
-        return Scene(replace(world, robots=tuple(robots)), self.held)
+        return replace(self, world=replace(world, robots=tuple(robots)))
 
     def observed(self, poses: Mapping[str, Floats]) -> "Scene":
         """The scene with bodies where they were seen, but for the held one and strangers."""
@@ -56,7 +58,7 @@ class Scene:
                 shift, turn = difference(placed.world_from_body, poses[placed.name])
                 if shift > _LEAST_SHIFT or turn > _LEAST_TURN:
                     world = world.with_body_at(placed.name, poses[placed.name])
-        return self if world is self.world else Scene(world, self.held)
+        return self if world is self.world else replace(self, world=world)
 
     def edited(self, edit: Edit, world_from_tool: Floats) -> "Scene":
         """The scene after an edit, made while the tool is at `world_from_tool`.
@@ -99,4 +101,4 @@ class Scene:
             if held and held.body != name:
                 raise InputError(f"hold: the hand already holds {held.body!r}")
             held = held or Held(name, invert(world_from_tool) @ placed.world_from_body)
-        return Scene(replace(self.world, bodies=tuple(bodies.values())), held)
+        return replace(self, world=replace(self.world, bodies=tuple(bodies.values())), held=held)

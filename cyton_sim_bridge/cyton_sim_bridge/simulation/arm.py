@@ -2,7 +2,7 @@
 
 import math
 
-from cyton_grasp_planner.model.robot import Robot
+from cyton_grasp_planner.model import robot as model
 from cyton_hw_driver.config.arm import Arm, Joint
 
 _UNITS = {"revolute": "rad", "prismatic": "m"}
@@ -11,20 +11,24 @@ _GOAL_TIME_TOLERANCE = 3.0  # s
 _DEFAULT_SPEED = {"rad": 1.0, "m": 0.1}  # Per second, for a joint whose model gives no limit.
 
 
-def describe_arm(robot: Robot) -> Arm:
+def top_speed(joint: model.Joint) -> float:
+    """The fastest that a joint's target moves [rad/s or m/s]."""
+    return joint.velocity if 0 < joint.velocity < math.inf else _DEFAULT_SPEED[_UNITS[joint.kind]]
+
+
+def describe_arm(robot: model.Robot) -> Arm:
     """The robot's driven joints, with the limits of its model. Those of its hand may stall."""
     hand = robot.descendants(robot.arm.hand_base) if robot.arm else []
     joints = []
     for joint, rest in zip(robot.driven, robot.rest.tolist(), strict=True):
         unit = _UNITS[joint.kind]
-        speed = joint.velocity if 0 < joint.velocity < math.inf else _DEFAULT_SPEED[unit]
         joints.append(
             Joint(
                 name=joint.name,
                 unit=unit,
                 lower=joint.lower,
                 upper=joint.upper,
-                max_speed=speed,
+                max_speed=top_speed(joint),
                 rest=rest,
                 goal_tolerance=_GOAL_TOLERANCE[unit],
                 allow_stalling=joint.parent in hand,

@@ -60,7 +60,7 @@ def test_a_die_rises_by_friction_stays_put_and_is_let_go(die, seed):
     assert shift < 2e-5 and turn < 0.005
     assert physics.body_pose(die)[2, 3] == pytest.approx(resting + LIFT, abs=1e-3)
     assert hand.position[0] == pytest.approx(width, abs=3e-4)
-    assert hand.effort[0] == -GRIP_FORCE
+    assert hand.effort[0] == pytest.approx(-GRIP_FORCE)
     for finger in ("hand/left_finger", "hand/right_finger"):
         forces = [c.force @ c.normal for c in physics.contacts() if finger in (c.first, c.second)]
         assert sum(forces) == pytest.approx(GRIP_FORCE, rel=0.02)

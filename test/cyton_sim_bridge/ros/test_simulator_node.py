@@ -60,7 +60,7 @@ def test_contacts_carry_the_weight_of_a_resting_die(sim):
     ("request_", "words"),
     [
         (("d66", 0.5, 0.0, 0.5), "Did you mean 'd6'"),
-        (("table", 0.5, 0.0, 0.5), "fixed"),
+        (("table", 0.5, 0.0, 0.005), "inside"),
         (("d6", math.nan, 0.0, 0.5), "pose.position"),
         (("d6", 0.5, 0.0, 0.5, 0.0), "pose.orientation"),
         (("d6", 500.0, 0.0, 408.0), "millimetres"),
@@ -75,7 +75,7 @@ def test_a_bad_placement_is_refused_with_its_cause(sim, request_, words):
 
 @pytest.mark.parametrize(
     ("text", "words"),
-    [(None, "no such file"), ("version: 1\nbodies: [{name: die, model: d6}]", "no arm")],
+    [(None, "no such file"), ("version: 1\nbodies: [{name: die, model: d7}]", "d7")],
 )
 def test_a_bad_world_is_named_and_the_node_exits_with_2(tmp_path, text, words):
     world = tmp_path / "lab.yaml"

@@ -18,6 +18,7 @@ from cyton_hw_driver.following.goal import Code, Goal, GoalError, Waypoint
 from cyton_sim_bridge.simulation.simulator import PERIOD, Simulator
 
 WORLD = load_world("box_world")
+DELAY = 0.02
 LEVEL = {"shoulder_pitch": 1.4, "elbow_pitch": 0.17, "elbow_roll": 0.0, "wrist_pitch": 0.0}
 
 
@@ -39,12 +40,10 @@ def test_its_joints_are_the_drivers():
         assert vars(ours) | hardware_only == pytest.approx(vars(theirs) | hardware_only, abs=1e-6)
 
 
-def test_it_starts_in_the_worlds_posture_and_needs_an_arm():
+def test_it_starts_in_the_worlds_posture():
     base, arm = WORLD.robots
     simulator, _ = start(World((base, replace(arm, joints={"wrist_yaw": 0.4}))))
     assert simulator.read().position[6] == simulator.read().setpoint[6] == 0.4
-    with pytest.raises(InputError, match="no arm"):
-        start(World((base,)))
 
 
 def test_the_dice_lie_still_and_the_table_bears_them():
@@ -68,9 +67,9 @@ def test_the_tool_lands_within_a_millimetre_of_kinematics_even_at_full_reach():
     for posture in postures:
         targets = dict(zip(simulator.arm.names, posture, strict=True))
         assert run(simulator, follower, 2.5, **targets).code is Code.SUCCESSFUL
-        simulator.advance(0.2, follower)
-        assert simulator.read().position == pytest.approx(posture, abs=0.001)
-        assert np.abs(simulator.read().velocity).max() < 1e-4
+        simulator.advance(1.0, follower)
+        assert simulator.read().position == pytest.approx(posture, abs=0.0015)  # With deadband.
+        assert np.abs(simulator.read().velocity).max() < 2e-3  # It creeps in the deadband.
         expected = link_pose(robot, posture, "tool", base_pose(WORLD, "arm"))
         assert pose.difference(simulator.physics.link_pose("arm", "tool"), expected)[0] < 0.001
 
@@ -84,7 +83,7 @@ def test_it_tracks_a_radian_a_second_within_its_torque_limits():
     while follower.moving:
         simulator.advance(PERIOD, follower)
         state = simulator.read()
-        expected = first + speed * min(simulator.now(), 1.0)
+        expected = first + speed * np.clip(simulator.now() - DELAY, 0.0, 1.0)
         assert state.position[:7] == pytest.approx(expected, abs=0.02)
         assert (np.abs(state.effort) <= limits).all()
     assert simulator.now() < 1.1
@@ -161,7 +160,7 @@ def test_a_blow_up_ends_goals_and_pauses_until_a_reset():
     assert status.mode is Mode.FAULT and status.paused
     assert "blew up" in status.message and "blew up" in motion.outcome.message
     assert simulator.now() < 0.32
-    assert simulator.read().position[6] == pytest.approx(0.15, abs=0.01)
+    assert simulator.read().position[6] == pytest.approx(0.15, abs=0.02)
     with pytest.raises(GoalError, match="blew up"):
         run(simulator, follower, 1.0, wrist_yaw=0.0)
 

@@ -20,6 +20,7 @@ from cyton_sim_bridge.mirror.state import MirrorState
 from cyton_sim_bridge.mirror.tracking import teach
 from cyton_sim_bridge.ros.mirror.inbox import Inbox
 from cyton_sim_bridge.ros.mirror.markers import scene_markers
+from cyton_sim_bridge.ros.mirror.sim_feed import SimFeed
 from cyton_sim_bridge.ros.mirror.sources import Sources
 
 _PERIOD = 0.2  # s between two looks at the poses that it follows, and so between two scenes.
@@ -43,6 +44,7 @@ class SceneServer:
             source: Inbox(node, msg.BodyPoses, f"{source}/scene", 1)
             for source in ("sim", "tracker")
         }
+        self._sim = SimFeed(node, state, frames)
         self.sources = Sources(node, state, frames)
         self._set_in_sim = node.create_client(SetBodyPose, "sim/set_body_pose")
         self._setting: dict[str, tuple[Future, float]] = {}
@@ -64,6 +66,7 @@ class SceneServer:
 
     def _observe(self) -> None:
         state, source = self._state, self._state.settings.scene_source
+        self._sim.follow()
         for message in self._feeds[source].take() if source in self._feeds else ():
             if self._seen != (state.scene, message.names, message.poses):
                 try:
@@ -124,7 +127,9 @@ class SceneServer:
             header = Header(
                 stamp=self._node.get_clock().now().to_msg(), frame_id=self._frames.world
             )
-            self._scenes.publish(scene_to_message(scene.world, scene.held, header))
+            message = scene_to_message(scene.world, scene.held, header)
+            message.simulated_only = list(scene.simulated_only)
+            self._scenes.publish(message)
         if scene is not self._drawn and self._markers.get_subscription_count():
             self._drawn = scene
             self._markers.publish(scene_markers(scene, self._frames, self._state.model.tool))
