@@ -18,7 +18,7 @@ def hand_report(robot: Robot, args: argparse.Namespace) -> dict[str, Any] | None
     meant = bool(args.write_hand) or isinstance(robot, DescribedHand)
     if meant and robot.arm:
         robot = robot.subtree(robot.arm.hand_base)
-    if not meant and (robot.arm or not _may_be_hand(robot)):
+    if not meant and (robot.arm or not may_be_hand(robot)):
         return None
     from cyton_grasp_planner.grasping.guesses import describe_hand
 
@@ -44,7 +44,7 @@ def hand_report(robot: Robot, args: argparse.Namespace) -> dict[str, Any] | None
     }
 
 
-def _may_be_hand(robot: Robot) -> bool:
+def may_be_hand(robot: Robot) -> bool:
     """Whether it has several fingers or one jaw. A single longer chain is likelier a small arm."""
     from cyton_grasp_planner.grasping.fingers import finger_chains
 

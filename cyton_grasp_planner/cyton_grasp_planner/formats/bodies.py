@@ -59,4 +59,8 @@ def _fuse(robot: Robot, name: str) -> Body:
         raise InputError("a body needs a <collision> shape, and it has none")
     material = next((link.material for link in robot.links if link.material), DEFAULT_MATERIAL)
     center = np.average(centers, axis=0, weights=masses) if masses else None
-    return Body(name, tuple(shapes), material, sum(masses) or None, center)
+    youngs = next((link.youngs for link in robot.links if link.youngs), None)
+    body = Body(name, tuple(shapes), material, sum(masses) or None, center, youngs=youngs)
+    if len(robot.links) == 1 and (given := robot.links[0].inertial) and given.inertia.any():
+        return replace(body, given_inertia=given.inertia / given.mass)
+    return body

@@ -48,12 +48,16 @@ def write_hand(path: Path, model: str, base_link: str, keys: Mapping[str, Any], 
     words = [name, *(f"{key}:={value}" for key, value in arguments.items())]
     data = {**kept, **keys, "version": VERSION, "model": " ".join(words), "base_link": base_link}
     ordered = {key: data[key] for key in KEYS if data.get(key) is not None}
-    text = yaml.dump(
-        ordered,
+    write_atomic(path, "".join(f"# {line}\n" for line in note.splitlines()) + dump_yaml(ordered))
+
+
+def dump_yaml(data: Mapping[str, Any]) -> str:
+    """Plain data as text that `read_yaml` reads back."""
+    return yaml.dump(
+        data,
         Dumper=_Dumper,
         allow_unicode=True,
         sort_keys=False,
         default_flow_style=None,
         width=100,
     )
-    write_atomic(path, "".join(f"# {line}\n" for line in note.splitlines()) + text)

@@ -6,6 +6,8 @@ What URDF cannot say goes in one extra element, which other tools skip:
       <arm hand_base="palm" tool="tool"><rest joint="elbow" value="0.4"/></arm>
       <surface link="finger" material="pad"/>
     </cyton_grasp>
+
+For the rest of its children, see `urdf_traits`.
 """
 
 import math
@@ -21,6 +23,7 @@ from cyton_grasp_planner.formats.files import located, read_text
 from cyton_grasp_planner.formats.mesh_paths import find_mesh
 from cyton_grasp_planner.formats.meshes import read_mesh
 from cyton_grasp_planner.formats.urdf_links import LinkReader, MeshResolver
+from cyton_grasp_planner.formats.urdf_traits import TAGS, read_traits
 from cyton_grasp_planner.formats.xacro_file import expand_xacro, needs_xacro
 from cyton_grasp_planner.formats.xml_file import parse_xml
 from cyton_grasp_planner.model.materials import check_material
@@ -84,7 +87,7 @@ def parse_urdf(text: str, resolve_mesh: MeshResolver, *, visuals: bool = True) -
     with located(f"<{EXTENSION_TAG}>"):
         for name in materials:
             robot.link(name)
-        arm = xml.optional(extension, "arm")
+        robot, arm = read_traits(extension, robot), xml.optional(extension, "arm")
         return robot if arm is None else replace(robot, arm=_arm_roles(arm, robot))
 
 
@@ -107,7 +110,7 @@ def _extension(root: Element) -> Element:
             f"<{EXTENSION_TAG}> version {version} is unknown; "
             f"this release reads {EXTENSION_VERSION}"
         )
-    for path, known in (("*", ("arm", "surface")), ("arm/*", ("rest",))):
+    for path, known in (("*", ("arm", "surface", *TAGS)), ("arm/*", ("rest",))):
         for element in extension.findall(path):
             if element.tag not in known:
                 raise UnknownNameError("element", element.tag, known, f"<{EXTENSION_TAG}>")

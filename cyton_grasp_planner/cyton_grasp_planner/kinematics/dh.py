@@ -7,14 +7,9 @@ import numpy as np
 
 from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.geometry.arrays import Floats
-from cyton_grasp_planner.geometry.pose import from_rotation, from_rpy, invert
+from cyton_grasp_planner.geometry.lines import dh_matrix, to_next_axis
+from cyton_grasp_planner.geometry.pose import from_rotation, invert
 from cyton_grasp_planner.model.robot import Joint, Link, Robot
-
-_PARALLEL = 1e-8
-"""[rad] The common normal of axes this near parallel lies so far off that rounding costs more
-than calling them parallel does."""
-
-_COINCIDENT = 1e-12  # [m]
 
 
 @dataclass(frozen=True)
@@ -36,8 +31,7 @@ class DhRow:
     @property
     def previous_from_next(self) -> Floats:
         """The transform with the joint at zero."""
-        position = (self.a * math.cos(self.theta), self.a * math.sin(self.theta), self.d)
-        return from_rpy(position, (self.alpha, 0.0, self.theta))
+        return dh_matrix(self.theta, self.d, self.a, self.alpha)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +67,7 @@ def to_dh(robot: Robot, tip: str) -> DhTable:
         if index < len(joints):
             last_from_next = invert(base_from_last) @ frames[index]
             direction = last_from_next[:3, :3] @ joints[index].axis
-            parameters = _to_next_axis(last_from_next[:3, 3], direction)
+            parameters = to_next_axis(last_from_next[:3, 3], direction)
         prismatic = joint.kind == "prismatic"
         rows.append(DhRow(joint.name, *parameters, prismatic, joint.lower, joint.upper))
         base_from_last = base_from_last @ rows[-1].previous_from_next
@@ -108,19 +102,3 @@ def _frame_on_axis(point: Floats, z: Floats) -> Floats:
     x = x - (x @ z) * z
     x /= np.linalg.norm(x)
     return from_rotation(point - (point @ z) * z, np.column_stack([x, np.cross(z, x), z]))
-
-
-def _to_next_axis(point: Floats, z: Floats) -> tuple[float, float, float, float]:
-    """The theta, d, a and alpha that take the Z axis to the line through `point` along `z`."""
-    tilt = math.hypot(z[0], z[1])
-    if tilt > _PARALLEL:
-        x = np.array([-z[1], z[0]]) / tilt
-        d = point[2] - z[2] * (point[:2] @ z[:2]) / tilt**2
-    else:
-        gap = math.hypot(point[0], point[1])
-        x, d = point[:2] / gap if gap > _COINCIDENT else np.array([1.0, 0.0]), 0.0
-    a = x @ point[:2]
-    if (x[0] if abs(x[0]) > _PARALLEL else a) < 0:
-        x, a = -x, -a
-    alpha = math.atan2(x[1] * z[0] - x[0] * z[1], z[2])
-    return math.atan2(x[1], x[0]), float(d), float(a), alpha

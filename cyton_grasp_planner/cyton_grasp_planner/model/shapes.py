@@ -82,11 +82,15 @@ Geometry = Box | Sphere | Cylinder | Surface
 
 @dataclass(frozen=True, eq=False)
 class Shape:
-    """A geometry, placed in the frame of the link or body that owns it."""
+    """A geometry, placed in the frame of the link or body that owns it.
+
+    A `label` tells apart the shapes of links that a file holds as one.
+    """
 
     geometry: Geometry
     owner_from_shape: Floats = field(default_factory=lambda: np.eye(4))
     color: Color = GREY
+    label: str = ""
 
     @cached_property
     def mesh(self) -> Mesh:

@@ -72,6 +72,12 @@ class Element:
                 raise UnknownNameError("element", child.tag, known.values(), str(child.place))
             child.place.warn(f"<{child.tag}> is unknown in <{self.tag}>, and is skipped")
 
+    def word(self, name: str) -> str:
+        """An attribute that must be there."""
+        if not (word := self.attributes.get(name)):
+            raise self.place.error(f"<{self.tag}> has no {name!r}")
+        return word
+
     def choice(self, name: str, options: Collection[str], default: str = "") -> str:
         """An attribute that is one of some words. With no default, it must be there."""
         if not (word := self.attributes.get(name, default)):

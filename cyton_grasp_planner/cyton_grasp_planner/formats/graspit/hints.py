@@ -7,18 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from cyton_grasp_planner.formats.graspit.elements import MM, Element, read_element
+from cyton_grasp_planner.formats.graspit.frames import along_z
 from cyton_grasp_planner.geometry.arrays import Floats
-from cyton_grasp_planner.geometry.pose import from_rotation
 from cyton_grasp_planner.model.traits import Chain, EigenSpace, VirtualContact
 
 
 def approach_frame(element: Element) -> Floats:
     """The pose, in the palm's frame, that an <approachDirection> gives."""
-    z = element.direction("direction")
-    y = np.cross(z, np.eye(3)[1 if abs(z[0]) > 0.9 else 0])
-    y /= np.linalg.norm(y)
-    origin = element.one("referenceLocation").numbers(3) * MM
-    return from_rotation(origin, np.column_stack([np.cross(y, z), y, z]))
+    return along_z(element.one("referenceLocation").numbers(3) * MM, element.direction("direction"))
 
 
 def read_eigengrasps(path: Path, limits: Floats, units: Floats, reach: float) -> EigenSpace:

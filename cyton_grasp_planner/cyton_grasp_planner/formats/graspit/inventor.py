@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from cyton_grasp_planner.errors import InputError
-from cyton_grasp_planner.formats.graspit.scene import Piece, pieces_of
+from cyton_grasp_planner.formats.graspit.scene import LABEL, Piece, pieces_of
 from cyton_grasp_planner.formats.graspit.syntax import parse_scene
 from cyton_grasp_planner.formats.graspit.tessellation import Triangles, box_size
 from cyton_grasp_planner.geometry.arrays import Floats
@@ -38,11 +38,14 @@ def parse_shapes(data: bytes, path: Path | None, owner_from_file: Floats) -> tup
             shapes.append(box)
         elif mesh := _cleaned(_placed(piece, owner_from_file)):
             if len(pieces) == 1 or mesh.is_solid:
-                shapes.append(Shape(Surface(mesh), color=piece.color))
+                shapes.append(Shape(Surface(mesh), color=piece.color, label=piece.label))
             else:
                 loose.append(piece)
-    if mesh := _cleaned(_joined([_placed(piece, owner_from_file) for piece in loose])):
-        shapes.append(Shape(Surface(mesh), color=max(loose, key=lambda p: len(p.faces)).color))
+    for label in dict.fromkeys(piece.label for piece in loose):
+        alike = [piece for piece in loose if piece.label == label]
+        if mesh := _cleaned(_joined([_placed(piece, owner_from_file) for piece in alike])):
+            color = max(alike, key=lambda piece: len(piece.faces)).color
+            shapes.append(Shape(Surface(mesh), color=color, label=label))
     return tuple(shapes)
 
 
@@ -83,7 +86,7 @@ def _box(piece: Piece, outer: Floats) -> Shape | None:
     if np.abs(axes.T @ axes - np.eye(3)).max() > 1e-9:
         return None
     pose[:3, :3] = axes * np.sign(np.linalg.det(axes))
-    return Shape(Box(tuple(sides.tolist())), pose, piece.color)
+    return Shape(Box(tuple(sides.tolist())), pose, piece.color, piece.label)
 
 
 def write_inventor(shapes: Iterable[Shape]) -> str:
@@ -92,7 +95,8 @@ def write_inventor(shapes: Iterable[Shape]) -> str:
     lines.append("  ShapeHints { vertexOrdering COUNTERCLOCKWISE }")
     for shape in shapes:
         looks = f"diffuseColor {_row(shape.color[:3])} transparency {1 - shape.color[3]:.6g}"
-        lines += ["  Separator {", f"    Material {{ {looks} }}"]
+        name = f"DEF {LABEL}{shape.label} " if shape.label else ""
+        lines += [f"  {name}Separator {{", f"    Material {{ {looks} }}"]
         if isinstance(shape.geometry, Box):
             pose = np.array(shape.owner_from_shape)
             pose[:3, 3] *= 1000

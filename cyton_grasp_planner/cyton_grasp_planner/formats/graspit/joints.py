@@ -7,7 +7,7 @@ from typing import Literal
 
 from cyton_grasp_planner.formats.graspit.elements import MM, Element
 from cyton_grasp_planner.geometry.arrays import Floats
-from cyton_grasp_planner.geometry.pose import from_rpy
+from cyton_grasp_planner.geometry.lines import dh_matrix
 from cyton_grasp_planner.model.robot import Gains, Joint, Mimic
 from cyton_grasp_planner.model.traits import SNAP, Dof, DofKind
 
@@ -19,6 +19,12 @@ WRITTEN_UNITS = {"revolute": math.pi / 180, "prismatic": MM}
 """From the offsets and limits in a robot file to ours."""
 EFFORT_UNITS = {"revolute": 1e-9, "prismatic": 1e-6}
 """From grams, millimetres and seconds to N m and N."""
+
+AS_WRITTEN = (0, 2, 4, 6)
+"""The numbers of the compliant joints whose ratios do not come from their springs."""
+
+OUR_KIND = "cyton_grasp"
+"""The attribute of <dof> that says whether its value is an angle or a length."""
 
 _NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _FORMULA = re.compile(
@@ -64,7 +70,7 @@ def read_row(element: Element, name: str, dofs: int) -> Row:
     joint = Joint(name, kind, "", "", axis=(0.0, 0.0, 1.0), lower=lower, upper=upper)
     damping = abs(element.number("viscousFriction", 0.0)) * effort / VALUE_UNITS[kind]
     friction = abs(element.number("CoulombFriction", 0.0)) * effort
-    matrix = from_rpy((a * math.cos(theta), a * math.sin(theta), d), (alpha, 0.0, theta))
+    matrix = dh_matrix(theta, d, a, alpha)
     joint = replace(joint, damping=damping, friction=friction)
     return Row(element, joint, dof, ratio, matrix, theta)
 
@@ -106,12 +112,23 @@ def couple(element: Element, rows: dict[int, Row], spare_name: str) -> tuple[Dof
     joints = [row.joint for row in rows.values()]
     if not joints:
         element.place.warn("no joint follows this DOF")
-    kind = joints[0].kind if joints else "revolute"
+    kinds = [joint.kind for joint, ratio in zip(joints, ratios, strict=True) if ratio == 1]
+    usual = [*kinds, *(joint.kind for joint in joints), "revolute"][0]
+    turning = element.choice(OUR_KIND, VALUE_UNITS, usual) == "revolute"
+    kind: Literal["revolute", "prismatic"] = "revolute" if turning else "prismatic"
+    if (
+        (rest := math.radians(element.number("defaultValue", 0.0)))
+        and not turning
+        and OUR_KIND not in element.attributes
+    ):
+        element.place.warn(f"like GraspIt!, we read <defaultValue> as degrees: {rest:.4g} mm")
     unit, effort = VALUE_UNITS[kind], EFFORT_UNITS[kind]
     gains = {j: r * (VALUE_UNITS[j.kind] / unit) for j, r in zip(joints, ratios, strict=True)}
     ranges = [sorted((j.lower / gain, j.upper / gain)) for j, gain in gains.items() if gain]
     lower = max((low for low, _ in ranges), default=0.0) + 0.0
     upper = min((high for _, high in ranges), default=0.0) + 0.0
+    if math.isclose(lower, upper, rel_tol=1e-9):  # A locked DOF, whose limits were rounded.
+        upper = lower
     if not -1e30 < lower <= upper < 1e30:
         raise element.place.error("no value of this DOF keeps all its joints within their limits")
     own = (joint for joint, gain in gains.items() if gain == 1 and joint.kind == kind)
@@ -123,7 +140,7 @@ def couple(element: Element, rows: dict[int, Row], spare_name: str) -> tuple[Dof
         upper=upper,
         effort=abs(element.number("maxEffort", 0.0)) * effort or math.inf,
         gains=Gains(kp, kd) if kp else None,
-        rest=min(max(element.number("defaultValue", 0.0) * WRITTEN_UNITS[kind], lower), upper),
+        rest=min(max(rest * unit, lower), upper),
     )
     springs = {
         row.joint.name: (stiffness, row.element.number("restValue", 0.0))
@@ -147,7 +164,7 @@ def _compliant(rows: dict[int, Row]) -> list[float]:
     for number, row in rows.items():
         first, ratio = next(iter(rows.values())), row.ratio
         k1, k = (each.element.number("springStiffness", 0.0) for each in (first, row))
-        if number not in (0, 2, 4, 6):
+        if number not in AS_WRITTEN:
             if k1 > 0 and k > 0 and first.ratio + ratio:
                 ratio *= k1 / k * first.ratio / (first.ratio + ratio)
             else:

@@ -24,6 +24,7 @@ class Node:
         kind: Its type, such as "Separator".
         place: Where it begins.
         vrml2: Whether its file is VRML 2, where a `Transform` moves only its own children.
+        name: From its `DEF`, if it has one.
         fields: Each field's values: `Numbers`, words, strings or nodes.
         lines: Where each field begins.
         children: The nodes that stand in it with no field's name.
@@ -34,6 +35,7 @@ class Node:
     kind: str
     place: Place
     vrml2: bool = False
+    name: str = ""
     fields: dict[str, list["str | Node"]] = field(default_factory=dict)
     lines: dict[str, int] = field(default_factory=dict)
     children: list["Node"] = field(default_factory=list)

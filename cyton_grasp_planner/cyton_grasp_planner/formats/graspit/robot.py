@@ -9,14 +9,15 @@ from pathlib import Path
 
 import numpy as np
 
-from cyton_grasp_planner.formats.graspit import hints
+from cyton_grasp_planner.formats.export import as_link
+from cyton_grasp_planner.formats.graspit import hints, outline
 from cyton_grasp_planner.formats.graspit.body import read_graspit_body
 from cyton_grasp_planner.formats.graspit.elements import Element, read_element
 from cyton_grasp_planner.formats.graspit.joints import VALUE_UNITS, Row, couple, read_row
 from cyton_grasp_planner.formats.graspit.rules import LINK_RULES, collision_rules
 from cyton_grasp_planner.geometry.arrays import Floats
 from cyton_grasp_planner.model.body import Body
-from cyton_grasp_planner.model.robot import Inertial, Joint, Link, Robot
+from cyton_grasp_planner.model.robot import Joint, Link, Robot
 from cyton_grasp_planner.model.traits import ARM_TYPES, HAND_TYPES, Chain, Dof, Traits
 
 JOINTS_USED = {"Fixed": 0, "Revolute": 1, "Prismatic": 1, "Universal": 2, "Ball": 3}
@@ -31,7 +32,7 @@ class RobotFile:
     """A robot, and for each chain of its file a link and the pose there of the chain's end."""
 
     robot: Robot
-    ends: tuple[tuple[str, Floats], ...]
+    ends: outline.Ends
 
 
 def read_graspit_robot(path: Path) -> RobotFile:
@@ -63,18 +64,10 @@ def read_graspit_robot(path: Path) -> RobotFile:
     if element := root.optional("virtualContacts"):
         file = element.place.find(element.text, path.parent)
         traits = replace(traits, contacts=hints.read_contacts(file, tree.palm, chains))
+    if element := root.optional(outline.TAG):
+        return RobotFile(*outline.restore(element, robot, traits))
     ends = tuple((chain.links[-1], np.eye(4)) for chain in chains)
     return RobotFile(replace(robot, traits=traits), ends)
-
-
-def link_from(body: Body, name: str, *, collides: bool = True) -> Link:
-    """A body as a link. One with no shapes has mass only if it states its inertia."""
-    inertial = None
-    if body.shapes or (body.given_mass and body.given_inertia is not None):
-        center = np.zeros(3) if body.given_center is None else body.given_center
-        inertial = Inertial(body.mass, center, body.mass * body.unit_inertia)
-    solid = body.shapes if collides else ()
-    return Link(name, solid, body.shapes, inertial, body.material, body.youngs)
 
 
 class _Tree:
@@ -96,7 +89,8 @@ class _Tree:
             self._bodies[element.text] = body = read_graspit_body(path, element.text)
             if not body.shapes and rule != "Off":
                 element.place.warn(f"{element.text} has no shapes")
-        return link_from(self._bodies[element.text], name, collides=rule != "Off")
+        link = as_link(self._bodies[element.text], name)
+        return replace(link, collisions=()) if rule == "Off" else link
 
     def _hang(self, joint: Joint, parent: str, pose: Floats) -> Joint:
         """Put a moving joint in the tree, with an auxiliary link as its child."""

@@ -12,6 +12,9 @@ from cyton_grasp_planner.geometry.arrays import Floats, Ints
 from cyton_grasp_planner.geometry.mesh import MAX_FACES
 from cyton_grasp_planner.model.shapes import GREY, Color
 
+LABEL = "cyton_grasp_"
+"""Begins the name of a Separator that labels its shapes."""
+
 _SEPARATORS = ("Separator", "Annotation", "Selection", "WWWAnchor", "WWWInline", "Inline")
 _VRML_GROUPS = ("Anchor", "Billboard", "Collision")
 _COORDINATES = {"Coordinate": "point", "Coordinate3": "point", "VertexProperty": "vertex"}
@@ -33,6 +36,7 @@ class Piece:
     faces: Ints
     matrix: Floats
     color: Color
+    label: str
 
 
 @dataclass
@@ -42,6 +46,7 @@ class _State:
     clockwise: bool = False
     unit: float = 1.0
     color: Color = GREY
+    label: str = ""
 
 
 def pieces_of(root: Node) -> list[Piece]:
@@ -78,7 +83,8 @@ class _Walker:
         if kind == "Transform" and (node.vrml2 or "children" in node.fields or children):
             state = replace(state, matrix=self._placed(node, state))
         elif kind in _SEPARATORS or kind in _VRML_GROUPS:
-            state = replace(state)
+            ours = node.name.startswith(LABEL)
+            state = replace(state, label=node.name.removeprefix(LABEL) if ours else state.label)
         elif kind == "Shape":
             state, geometry = replace(state, color=GREY), node.nodes("geometry")
             known = (*PRIMITIVES, *FACE_SETS, *vocabulary.NO_TRIANGLES, *vocabulary.LETTERING)
@@ -159,7 +165,7 @@ class _Walker:
         if source and (not node.flag("ccw") if "coord" in node.fields else state.clockwise):
             faces = faces[:, ::-1]
         if len(faces):
-            self.pieces.append(Piece(node, points, faces, state.matrix, state.color))
+            self.pieces.append(Piece(node, points, faces, state.matrix, state.color, state.label))
 
 
 def _coordinates(node: Node, state: _State) -> Node | None:

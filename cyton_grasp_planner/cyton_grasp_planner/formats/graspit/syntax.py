@@ -123,7 +123,7 @@ class _Parser:
         if not _NAME.fullmatch(kind) or self._take() != "{":
             cause = f"not {kind[:40]!r}" if self._peek() else "but the file ends; is it cut short?"
             raise place.error(f"expected a node such as 'Separator {{', {cause}")
-        node = Node(re.sub(r"^So(?:VRML)?(?=[A-Z])", "", kind), place, self._vrml2)
+        node = Node(re.sub(r"^So(?:VRML)?(?=[A-Z])", "", kind), place, self._vrml2, name)
         while self._more(node) != "}":
             if self._statement():
                 continue

@@ -9,12 +9,15 @@ from pathlib import Path
 import numpy as np
 
 from cyton_grasp_planner.formats.bodies import read_body
+from cyton_grasp_planner.formats.export import as_link
 from cyton_grasp_planner.formats.files import located
 from cyton_grasp_planner.formats.graspit.body import body_from, read_graspit_body
 from cyton_grasp_planner.formats.graspit.elements import MM, Element, read_element
+from cyton_grasp_planner.formats.graspit.frames import link_frames
 from cyton_grasp_planner.formats.graspit.joints import VALUE_UNITS
-from cyton_grasp_planner.formats.graspit.robot import RobotFile, link_from, read_graspit_robot
+from cyton_grasp_planner.formats.graspit.robot import RobotFile, read_graspit_robot
 from cyton_grasp_planner.formats.mounts import carriers_first
+from cyton_grasp_planner.geometry.pose import invert
 from cyton_grasp_planner.model.body import Body
 from cyton_grasp_planner.model.robot import Joint, Robot
 from cyton_grasp_planner.model.traits import SNAP, Traits
@@ -100,6 +103,10 @@ class _Reader:
         if placed.mount:
             raise element.place.error(f"robot {child} is already mounted on another")
         link, link_from_end = ends[element.index("parentChain", len(ends))]
+        if "link" in element.attributes:  # One of ours, which is fixed to the chain's last.
+            frames = link_frames(self._files[parent].robot)
+            link, end = element.choice("link", frames), frames[link] @ link_from_end
+            link_from_end = invert(frames[link]) @ end
         placed = replace(
             placed,
             mount=(self.robots[parent].name, link),
@@ -121,7 +128,7 @@ def _any_body(path: Path) -> Body:
 def _with_mount_piece(robot: Robot, body: Body) -> Robot:
     name = f"{robot.name}_mount"
     joint = Joint(f"{name}_fixed", "fixed", robot.base_link, name)
-    links, joints = (*robot.links, link_from(body, name)), (*robot.joints, joint)
+    links, joints = (*robot.links, as_link(body, name)), (*robot.joints, joint)
     return replace(robot, links=links, joints=joints, source=None)
 
 
