@@ -66,10 +66,10 @@ def run(args: argparse.Namespace) -> int:
     if args.top is not None and args.top < 1:
         raise InputError(f"--top must be at least 1, not {args.top}")
     file = read_grasp_file(args.grasps)
-    grasps, (hand, body) = file.grasps[: args.top], _load_models(file, args)
+    grasps, (hand, body) = file.grasps[: args.top], load_models(file, args)
     with located(args.grasps):
         check_grasps(hand, grasps)
-    friction = _friction_of(file) if args.friction is None else args.friction
+    friction = friction_of(file) if args.friction is None else args.friction
 
     mujoco.set_mju_user_warning(progress)  # MuJoCo's own handler writes to stdout and a file.
     with waiting(f"Splitting {body.name} and the hand into convex parts, which happens once"):
@@ -91,7 +91,8 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _load_models(file: "GraspFile", args: argparse.Namespace) -> "tuple[Robot, Body]":
+def load_models(file: "GraspFile", args: argparse.Namespace) -> "tuple[Robot, Body]":
+    """A grasp file's hand and object. `args` has its path, `grasps`, and the three overrides."""
     from cyton_grasp_planner.formats.files import located
     from cyton_grasp_planner.formats.load import load_robot
 
@@ -135,7 +136,7 @@ def _load_scaled(model: str, scale: float) -> "Body":
     return body
 
 
-def _friction_of(file: "GraspFile") -> float | None:
+def friction_of(file: "GraspFile") -> float | None:
     """That of the contacts. If they differ, they came from the materials, which None selects."""
     frictions = {contact.friction for grasp in file.grasps for contact in grasp.contacts}
     return None if len(frictions) > 1 else next(iter(frictions), _DEFAULT_FRICTION)
