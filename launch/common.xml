@@ -9,6 +9,9 @@
     <param name="drive_real" value="$(var drive_real)" type="bool"/>
     <param name="drive_sim" value="$(var drive_sim)" type="bool"/>
     <param name="report" value="$(var report)" type="str"/>
+    <param name="leader" value="$(var leader)" type="str"/>
+    <param name="rehearse" value="$(var rehearse)" type="bool"/>
+    <param name="track" value="$(var track)" type="str"/>
     <param name="scene_source" value="$(var scene_source)" type="str"/>
     <param name="frame_prefix" value="$(var frame_prefix)" type="str"/>
   </node>
@@ -18,6 +21,8 @@
   </node>
   <node if="$(var teleop)" pkg="cyton_sim_bridge" exec="teleop" name="teleop"
         namespace="$(var namespace)" output="screen" on_exit="shutdown"/>
+  <include file="$(dirname)/viewer.xml"/>
+  <include file="$(dirname)/record.xml" unless="$(equals bag:$(var record) bag:)"/>
   <node if="$(var rviz)" pkg="rviz2" exec="rviz2" name="rviz" namespace="$(var namespace)"
         args="-d $(dirname)/cyton.rviz -f $(var frame_prefix)world"/>
 </launch>

@@ -8,9 +8,18 @@
   <arg name="drive_real" default="true" description="Whether the serial arm follows the target"/>
   <arg name="drive_sim" default="true" description="Whether the simulated arm follows the target"/>
   <arg name="report" default="auto" description="What feeds joint_states and /tf: auto, real, sim or target"/>
+  <arg name="leader" default="none" description="The arm that the other follows: real or sim"/>
+  <arg name="rehearse" default="false" description="Move the simulated arm alone, until `perform`"/>
+  <arg name="servos" default="" description="Gains files from `tune`, for the simulator"/>
+  <arg name="real_time_factor" default="1.0" description="Simulated seconds for each real one"/>
+  <arg name="paused" default="false" description="Whether the simulator starts paused"/>
   <arg name="namespace" default="" description="The namespace of every node"/>
   <arg name="frame_prefix" default="" description="Put before every frame's name, such as left/"/>
   <arg name="teleop" default="false" description="Also start the node for a gamepad, velocities or a tracker"/>
+  <arg name="track" default="" description="Bodies with a source of their own, such as d20=tf:marker_3"/>
+  <arg name="record" default="" description="A new folder to record a bag into"/>
+  <arg name="viewer" default="true" description="Serve the workbench, a 3D page, on this machine"/>
+  <arg name="http_port" default="0" description="The workbench's port; 0 for the first free one from 8080"/>
   <arg name="rviz" default="false" description="Also start RViz, which must be installed"/>
 
   <node pkg="cyton_hw_driver" exec="driver" name="driver" namespace="$(var namespace)"
@@ -23,6 +32,9 @@
         output="screen" on_exit="shutdown">
     <param name="arm" value="$(var arm)" type="str"/>
     <param name="world" value="$(var world)" type="str"/>
+    <param name="servos" value="$(var servos)" type="str"/>
+    <param name="real_time_factor" value="$(var real_time_factor)" type="float"/>
+    <param name="paused" value="$(var paused)" type="bool"/>
     <param name="frame_prefix" value="$(var frame_prefix)" type="str"/>
   </node>
   <include file="$(dirname)/common.xml">

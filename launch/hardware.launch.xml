@@ -9,6 +9,10 @@
   <arg name="namespace" default="" description="The namespace of every node"/>
   <arg name="frame_prefix" default="" description="Put before every frame's name, such as left/"/>
   <arg name="teleop" default="false" description="Also start the node for a gamepad, velocities or a tracker"/>
+  <arg name="track" default="" description="Bodies with a source of their own, such as d20=tf:marker_3"/>
+  <arg name="record" default="" description="A new folder to record a bag into"/>
+  <arg name="viewer" default="false" description="Serve the workbench, a 3D page, on this machine"/>
+  <arg name="http_port" default="0" description="The workbench's port; 0 for the first free one from 8080"/>
   <arg name="rviz" default="false" description="Also start RViz, which must be installed"/>
 
   <node pkg="cyton_hw_driver" exec="driver" name="driver" namespace="$(var namespace)"
@@ -20,6 +24,8 @@
   <include file="$(dirname)/common.xml">
     <arg name="drive_sim" value="false"/>
     <arg name="report" value="auto"/>
+    <arg name="leader" value="none"/>
+    <arg name="rehearse" value="false"/>
     <arg name="scene_source" value="file"/>
   </include>
 </launch>

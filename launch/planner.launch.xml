@@ -12,6 +12,7 @@
   <arg name="max_hands" default="64" description="How many registered hands are kept"/>
   <arg name="tf_timeout" default="1.0" description="How long a request waits for TF [s]"/>
   <arg name="description_timeout" default="5.0" description="How long register_hand listens to a topic [s]"/>
+  <arg name="record" default="" description="A new folder to record a bag into"/>
 
   <node pkg="cyton_grasp_planner" exec="planner" name="planner" namespace="$(var namespace)"
         output="screen" on_exit="shutdown">
@@ -26,4 +27,5 @@
     <param name="tf_timeout" value="$(var tf_timeout)" type="float"/>
     <param name="description_timeout" value="$(var description_timeout)" type="float"/>
   </node>
+  <include file="$(dirname)/record.xml" unless="$(equals bag:$(var record) bag:)"/>
 </launch>

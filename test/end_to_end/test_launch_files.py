@@ -21,7 +21,7 @@ def _compiled():
 @contextlib.contextmanager
 def launched(name, *arguments):
     """Yield the launcher, and a client in its namespace, once the arms are at the target."""
-    words = ("launch", name, f"namespace:={name}_lab", *arguments)
+    words = ("launch", name, f"namespace:={name}_lab", "viewer:=false", *arguments)
     with Client(f"{name}_lab") as client, Process(CYTON_GRASP, *words) as launcher:
         client.receive(MirrorState, "mirror/state", lambda state: state.at_target)
         yield launcher, client

@@ -19,7 +19,9 @@ def test_planning_offline_needs_no_ros():
 def test_the_client_picks_a_die_beside_the_demo_launch():
     command = sys.executable, EXAMPLES / "02_call_planner.py"
     remap = "--ros-args", "-r", "__ns:=/example"
-    with Process(CYTON_GRASP, "launch", "demo.launch.xml", "namespace:=example") as launch:
+    with Process(
+        CYTON_GRASP, "launch", "demo.launch.xml", "namespace:=example", "viewer:=false"
+    ) as launch:
         launch.wait_for_output("Ready to plan", timeout=600)
         with Process(*command, *remap) as example:
             assert example.wait(180) == 0

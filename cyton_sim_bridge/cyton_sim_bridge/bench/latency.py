@@ -70,7 +70,9 @@ def run() -> list[Figure]:
     chance = random.Random(0)
     with local_graph(), Emulator(_BAUD) as emulator, LatencyClient() as client:
         tap = _Tap(emulator)
-        with Launch(read_launch(locate.launch_file("demo"), {"port": emulator.path})) as launch:
+        with Launch(
+            read_launch(locate.launch_file("demo"), {"port": emulator.path, "viewer": "false"})
+        ) as launch:
             client.check = launch.check
             client.wait_until_ready()
             rate = client.rate(5.0)

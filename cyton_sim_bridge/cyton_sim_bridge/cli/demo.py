@@ -1,7 +1,9 @@
-"""Pick up a die, with the simulated arm and the emulated serial arm together.
+"""Pick up dice, with the simulated arm and the emulated serial arm together.
 
-Starts the driver, simulator, mirror and planner nodes, on this machine alone. The pick counts if
-the simulator keeps the body 5 cm up for 2 s. RViz shows it, where RViz is installed.
+Starts the driver, simulator, mirror and planner nodes, on this machine alone. At a terminal it
+prints the address of the workbench, a 3D page, and stays up until Ctrl-C; --pick makes a first
+pick. With --headless or --json, or with no terminal, it picks and exits. The pick counts if the
+simulator keeps the body 5 cm up for 2 s.
 
 Examples:
   cyton-grasp demo
@@ -10,8 +12,11 @@ Examples:
 """
 
 import argparse
+import contextlib
 import os
-from dataclasses import asdict
+import sys
+import time
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
 
 from cyton_grasp_planner.cli.output import add_json_flag, print_json, print_table, progress
@@ -20,6 +25,8 @@ from cyton_sim_bridge.launcher import locate
 
 if TYPE_CHECKING:
     from cyton_grasp_planner.model.world import PlacedBody, World
+    from cyton_sim_bridge.demo.trial import Trial
+    from cyton_sim_bridge.ros.demo_client import DemoClient
 
 _FAVOURITE = "d20"
 _SEEDS = range(2**32)
@@ -27,7 +34,7 @@ _SEEDS = range(2**32)
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
-    parser.add_argument("--headless", action="store_true", help="open no window")
+    parser.add_argument("--headless", action="store_true", help="pick and exit, with no page")
     parser.add_argument(
         "--arm",
         default="cyton_alpha",
@@ -42,38 +49,80 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--seed", metavar="N", type=int, help="also places the body, in reach and at any yaw"
     )
+    parser.add_argument("--record", metavar="BAG", default="", help="a new folder to record into")
+    parser.add_argument(
+        "--http-port", metavar="N", type=int, default=0, help="default: the first free from 8080"
+    )
     add_json_flag(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    """Run the demo. Exit with 1 unless the body was picked and both arms ended at the target."""
+    """Run the demo. One that picks and exits gives 1 unless the pick ended well in every way."""
     from cyton_grasp_planner.motion.placement import random_placement
     from cyton_sim_bridge.arm_worlds import load_world_for
-    from cyton_sim_bridge.demo.session import compile_kernels, running_demo, try_pick
+    from cyton_sim_bridge.demo.session import compile_kernels, running_demo
 
     if args.seed is not None and args.seed not in _SEEDS:
         raise InputError(f"--seed is {args.seed}, but must be from 0 to {_SEEDS[-1]}")
-    world = load_world_for(args.world, args.arm, visuals=False)
-    name = _body_to_pick(world, args.pick).name
+    if args.record:
+        from cyton_grasp_planner.dataset.destination import check_new_bag
+
+        check_new_bag(args.record)
+    stays = sys.stdout.isatty() and not (args.headless or args.json)
+    world, body = load_world_for(args.world, args.arm, visuals=False), None
+    if not stays or args.pick or args.seed is not None:
+        body = _body_to_pick(world, args.pick)
     compile_kernels()
-    if args.seed is not None:
-        world = world.with_body_at(name, random_placement(world, name, args.seed))
+    if body and args.seed is not None:
+        body = replace(body, world_from_body=random_placement(world, body.name, args.seed))
 
     progress("Starting the driver, simulator, mirror and planner")
-    rviz = not args.headless and _can_show_rviz()
-    with running_demo(args.world, arm=args.arm, rviz=rviz) as client:
-        progress(f"Picking {name}")
-        trial = try_pick(client, world.body(name), args.seed or 0, lambda s: progress(f"  {s}"))
+    with running_demo(
+        args.world,
+        arm=args.arm,
+        rviz=stays and _can_show_rviz(),
+        http_port=args.http_port if stays else None,
+        record=args.record,
+    ) as client:
+        if body and not stays:
+            trial = _pick(client, body, args.seed)
+        else:
+            _stay(client, body, args)
+            return 0
+    _report(trial, as_json=args.json)
+    return 1 if trial.failure else 0
 
+
+def _stay(client: "DemoClient", body: "PlacedBody | None", args: argparse.Namespace) -> None:
+    """Print the workbench's address, and wait for Ctrl-C."""
+    with contextlib.suppress(KeyboardInterrupt):
+        print(f"\nOpen {client.address()} in a browser. Ctrl-C ends the demo.\n", flush=True)
+        if body and args.pick:
+            _report(_pick(client, body, args.seed), as_json=False)
+        elif body:
+            client.arrange(body.name, body.world_from_body)
+        while True:
+            client.check()
+            time.sleep(0.1)
+    progress("Stopping the nodes.")
+
+
+def _pick(client: "DemoClient", body: "PlacedBody", seed: int | None) -> "Trial":
+    from cyton_sim_bridge.demo.session import try_pick
+
+    progress(f"Picking {body.name}")
+    return try_pick(client, body, seed or 0, lambda stage: progress(f"  {stage}"))
+
+
+def _report(trial: "Trial", *, as_json: bool) -> None:
     if trial.failure:
         progress(f"cyton-grasp demo: {trial.failure}")
-    if args.json:
+    if as_json:
         print_json(asdict(trial))
     else:
         verdict = "yes" if trial.picked else "no"
-        row = (name, verdict, f"{trial.lift:.3f}", f"{trial.max_mirror_error:.4f}")
+        row = (trial.body, verdict, f"{trial.lift:.3f}", f"{trial.max_mirror_error:.4f}")
         print_table(("body", "picked", "lift [m]", "max mirror error [rad]"), [row])
-    return 1 if trial.failure else 0
 
 
 def _body_to_pick(world: "World", name: str | None) -> "PlacedBody":

@@ -43,10 +43,13 @@ def run(args: argparse.Namespace) -> int:
     nodes = read_launch(path, dict(map(_assignment, args.assignments)))
     domain = os.environ.get("ROS_DOMAIN_ID") or "0"  # ROS's default, where other programs look.
     graph = contextlib.nullcontext() if args.network else local_graph(domain)
-    with contextlib.suppress(KeyboardInterrupt), graph, Launch(nodes) as launch:
+    with graph, Launch(nodes) as launch:
         names = ", ".join(node.name or node.executable for node in nodes)
         progress(f"Starting {names or 'no nodes'}. Ctrl-C stops the launch.")
-        launch.wait()
+        try:
+            launch.wait()
+        except KeyboardInterrupt:
+            progress("Stopping the nodes. A second Ctrl-C hurries them.")
     return 0
 
 

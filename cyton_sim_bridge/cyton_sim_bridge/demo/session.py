@@ -1,4 +1,4 @@
-"""Start the demo's four nodes, and try picks with them."""
+"""Start the demo's nodes, and try picks with them."""
 
 import argparse
 import contextlib
@@ -18,6 +18,7 @@ from cyton_sim_bridge.launcher.processes import Launch
 from cyton_sim_bridge.ros.demo_client import DemoClient
 
 _SETTLE_TIME = 0.5  # [s] For a body that was just put down to come to rest.
+_RECORDING_TIME = 0.5  # [s] For the last messages to reach the recorder.
 
 
 def compile_kernels() -> None:
@@ -27,13 +28,27 @@ def compile_kernels() -> None:
 
 @contextlib.contextmanager
 def running_demo(
-    world: str, *, arm: str = "cyton_alpha", rviz: bool = False
+    world: str,
+    *,
+    arm: str = "cyton_alpha",
+    rviz: bool = False,
+    http_port: int | None = None,
+    record: str = "",
 ) -> Iterator[DemoClient]:
     """Run `demo.launch.xml` on loopback, and yield a client once the arms are ready.
 
     The nodes get a ROS domain of their own, unless `ROS_DOMAIN_ID` names one.
+
+    Args:
+        world: A name or a path; empty for the arm's own.
+        arm: A shipped arm.
+        rviz: Whether to start RViz.
+        http_port: Serve the workbench there, or for 0 on any free port.
+        record: A new folder to record a bag into.
     """
-    nodes = read_launch(locate.launch_file("demo"), {"world": world, "arm": arm, "rviz": str(rviz)})
+    arguments = {"world": world, "arm": arm, "rviz": str(rviz), "record": record}
+    arguments |= {"viewer": str(http_port is not None), "http_port": str(http_port or 0)}
+    nodes = read_launch(locate.launch_file("demo"), arguments)
     chosen_domain = os.environ.get("ROS_DOMAIN_ID")
     with local_graph(chosen_domain), DemoClient() as client:
         # The demo's goals would reach that arm too, and it may be a physical one.
@@ -46,7 +61,12 @@ def running_demo(
             client.check = launch.check
             client.pids = {node.name: pid for node, pid in zip(nodes, launch.pids, strict=True)}
             client.wait_until_ready()
+            if record:
+                client.wait_for_recorder()
             yield client
+            if record:
+                client.check = lambda: None  # A Ctrl-C may be why the block has ended.
+                client.pause(_RECORDING_TIME)
 
 
 def try_pick(

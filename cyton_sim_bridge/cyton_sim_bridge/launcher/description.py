@@ -27,6 +27,8 @@ _GRAMMAR: dict[str, tuple[tuple[str, ...], tuple[str, ...], tuple[str, ...]]] = 
     "param": (("name", "value", "type"), (), ()),
 }
 _SUBSTITUTION = re.compile(r"\$\(\s*([^\s)]*)\s*([^)]*?)\s*\)")
+_WORD = r"(?:[^\s$()'\"]|\$\(var \w+\))+"
+_EQUALS = re.compile(rf"\$\(equals ({_WORD}) ({_WORD})\)")  # Only as a whole condition.
 _NAMESPACE = re.compile(r"/?([A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", re.ASCII)
 
 Value = str | bool | int | float
@@ -108,6 +110,8 @@ def _check_grammar(path: Path, element: Element, parent: str, allowed: tuple[str
     for name, text in element.attrib.items():
         if name not in needed + optional:
             raise _unsupported(path, f"the attribute {name!r} of <{tag}>")
+        if name in _CONDITIONS and _EQUALS.fullmatch(text):
+            continue
         for kind, operand in _SUBSTITUTION.findall(text):
             if "$(" in operand or (kind, bool(operand)) not in (("var", True), ("dirname", False)):
                 raise _unsupported(path, f"the substitution $({f'{kind} {operand}'.strip()})")
@@ -191,6 +195,8 @@ class _Reader:
             raise self._error(f"{param.attrib['name']} must be {kind}, not {text!r}") from None
 
     def _flag(self, raw: str) -> bool:
+        if sides := _EQUALS.fullmatch(raw):
+            return self._expand(sides[1]) == self._expand(sides[2])
         text = self._expand(raw)
         if text.lower() not in ("true", "1", "false", "0"):
             raise self._error(f"{raw} must be true or false, not {text!r}")

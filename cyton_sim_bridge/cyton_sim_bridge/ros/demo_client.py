@@ -10,6 +10,7 @@ from cyton_grasp_msgs.msg import BodyPoses, MirrorState, Scene, Status
 from cyton_grasp_msgs.srv import SetBodyPose
 from rclpy.action import ActionClient
 from sensor_msgs.msg import JointState
+from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from cyton_grasp_planner.errors import NoSolutionError
@@ -39,6 +40,8 @@ class DemoClient(Connection):
         self.follow(MirrorState, "mirror/state")
         self.follow(BodyPoses, "sim/scene")
         self.follow(Scene, "scene", LATCHED)
+        self.follow(String, "viewer/address", LATCHED)
+        self.follow(String, "recorder/topics", LATCHED)
         self._set_pose = self.service(SetBodyPose, "sim/set_body_pose")
         self._reset = self.service(Trigger, "sim/reset")
         self._pick, self._place = self.action(Pick, "pick"), self.action(Place, "place")
@@ -54,6 +57,16 @@ class DemoClient(Connection):
         """Wait for all four nodes, and for both arms to be at the target."""
         self.wait(self._pick.server_is_ready, "the planner")
         self.wait(lambda: self.next("mirror/state").at_target, "the arms to reach the target")
+
+    def wait_for_recorder(self) -> None:
+        """Wait until a pick would be recorded in full."""
+        from cyton_grasp_planner.ros.recorder import is_ready
+
+        self.wait(lambda: is_ready(self.latest("recorder/topics").data), "the recorder")
+
+    def address(self) -> str:
+        """Return where the viewer node serves the workbench."""
+        return str(self.latest("viewer/address").data)
 
     def true_pose(self, body: str) -> Floats:
         """Return the simulator's next `world_from_body`."""

@@ -26,6 +26,8 @@ _FRAME = 0.04  # [s] Between pictures.
 _FRAMES_PER_TEXT = 4
 _UNWATCHED_FRAME = 0.25  # [s]
 _BOX_WIDTH, _TABS_WIDTH = 270, 350  # [px]
+# viser's notices appear at the top left, where they would cover the stop button.
+_STYLE = "<style>.mantine-Notifications-root{top:auto!important;bottom:1em!important}</style>"
 
 
 class Panel(Protocol):
@@ -90,6 +92,7 @@ class Workbench:
         gui, scene = self._server.gui, self._server.scene
         gui.configure_theme(show_logo=False, show_share_button=False, brand_color=(34, 110, 200))
         gui.main_panel.float(x=12, y=12, width=_BOX_WIDTH)
+        gui.add_html(_STYLE)
         scene.configure_default_lights(cast_shadow=False)
         scene.add_grid(
             "/floor",

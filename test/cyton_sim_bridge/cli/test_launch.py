@@ -44,6 +44,8 @@ def test_no_node_outlives_the_launcher(launch_of, number):
         nodes = descendants(launcher)
         assert launcher.stop(number) == (-number if number == signal.SIGKILL else 0)
         assert_all_end(nodes)
+        farewell = launcher.output.partition("steady is up\n")[2].splitlines()
+        assert sum("Stopping" in line for line in farewell) == (number != signal.SIGKILL)
 
 
 def test_a_node_that_ignores_signals_is_killed_with_its_children(launch_of):

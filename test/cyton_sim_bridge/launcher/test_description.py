@@ -20,10 +20,28 @@ def shipped(name, **arguments):
     ],
 )
 def test_each_launch_drives_just_the_arms_that_it_starts(name, arms, drives):
-    nodes = shipped(name)
+    nodes = shipped(name, viewer="false")
     assert set(nodes) == arms | {"mirror", "planner"}
     mirror = nodes["mirror"].parameters
     assert (mirror["drive_real"], mirror["drive_sim"]) == drives
+
+
+@pytest.mark.parametrize("name", ["demo", "sim", "hardware", "planner"])
+def test_a_recorder_starts_only_for_a_bag(name):
+    assert "recorder" not in shipped(name)
+    assert shipped(name, record="my bag)")["recorder"].parameters["bag"] == "my bag)"
+
+
+def test_the_demo_alone_starts_the_viewer_unasked():
+    assert shipped("demo", http_port="8123")["viewer"].parameters == {"http_port": 8123}
+    assert "viewer" not in shipped("hardware")
+    assert "viewer" in shipped("sim", viewer="true")
+
+
+def test_the_mirror_can_start_rehearsing_following_or_tracking():
+    nodes = shipped("demo", rehearse="true", leader="sim", track="d6=tf:tag, d8=pose:seen")
+    settings = [nodes["mirror"].parameters[name] for name in ("rehearse", "leader", "track")]
+    assert settings == [True, "sim", "d6=tf:tag, d8=pose:seen"]
 
 
 def test_arguments_reach_the_nodes_of_included_files():

@@ -11,7 +11,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 from cyton_grasp_planner.geometry.arrays import Floats
 from cyton_grasp_planner.geometry.mesh import Mesh
 from cyton_grasp_planner.geometry.pose import IDENTITY
-from cyton_grasp_planner.model.shapes import Box, Cylinder, Shape, Sphere, Surface
+from cyton_grasp_planner.model.shapes import Box, Color, Cylinder, Shape, Sphere, Surface
 from cyton_grasp_planner.ros.geometry import pose_to_message
 from cyton_sim_bridge.mirror.frames import Frames
 from cyton_sim_bridge.mirror.scene import Scene
@@ -24,10 +24,9 @@ def scene_markers(scene: Scene, frames: Frames, tool: str) -> MarkerArray:
     markers = [Marker(header=Header(frame_id=frames.world), action=Marker.DELETEALL)]
     for name, frame, frame_from_owner, shapes in _parts(scene, frames, tool):
         for index, shape in enumerate(shapes):
-            marker = Marker(header=Header(frame_id=frame), ns=name, id=index, frame_locked=True)
-            marker.pose = pose_to_message(frame_from_owner @ shape.owner_from_shape)
-            marker.color = ColorRGBA(**dict(zip("rgba", map(float, shape.color), strict=True)))
-            _draw(marker, shape)
+            marker = shape_marker(shape, frame_from_owner)
+            marker.header.frame_id, marker.ns, marker.id = frame, name, index
+            marker.frame_locked = True
             markers.append(marker)
     return MarkerArray(markers=markers)
 
@@ -47,7 +46,10 @@ def _parts(
         yield body.name, frame, pose, body.body.shapes
 
 
-def _draw(marker: Marker, shape: Shape) -> None:
+def shape_marker(shape: Shape, frame_from_owner: Floats, color: Color | None = None) -> Marker:
+    """A marker that lacks only its header and its name. `color` overrides the shape's."""
+    marker = Marker(pose=pose_to_message(frame_from_owner @ shape.owner_from_shape))
+    marker.color = ColorRGBA(**dict(zip("rgba", map(float, color or shape.color), strict=True)))
     match shape.geometry:
         case Box(size):
             marker.type, scale = Marker.CUBE, size
@@ -58,6 +60,7 @@ def _draw(marker: Marker, shape: Shape) -> None:
         case Surface(mesh):
             marker.type, marker.points, scale = Marker.TRIANGLE_LIST, _corners(mesh), (1, 1, 1)
     marker.scale = Vector3(**dict(zip("xyz", map(float, scale), strict=True)))
+    return marker
 
 
 @lru_cache(maxsize=256)

@@ -13,6 +13,7 @@ from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.grasping.grasp import Grasp
 from cyton_grasp_planner.model.body import Body
 from cyton_grasp_planner.model.robot import Robot
+from cyton_grasp_planner.wrench.quality import grasp_quality
 from cyton_sim_bridge.viewer import text
 from cyton_sim_bridge.viewer.backend import Search
 from cyton_sim_bridge.viewer.hands import ARM_HAND, is_shipped
@@ -41,6 +42,7 @@ class PlanPanel:
         self._page, gui = page, page.gui
         self._ranking, self._index = ranking, 0
         self._verdicts: dict[Grasp, str] = {}
+        self._epsilons: dict[Grasp, float] = {}
         self._cancel, self._began, self._allowed = threading.Event(), 0.0, 1.0
         self._count = gui.add_number("Grasps wanted", 10, min=1, max=500, step=1)
         self._seconds = gui.add_number("Time [s]", 2.0, min=0.1, max=60.0, step=0.5)
@@ -83,7 +85,7 @@ class PlanPanel:
         rows = [
             (
                 str(rank),
-                f"{each.epsilon:.3f}",
+                f"{self._epsilon(each):.3f}",
                 str(len(each.contacts)),
                 self._verdicts.get(each, ""),
             )
@@ -91,6 +93,14 @@ class PlanPanel:
         ]
         header = ("best so far" if searching else "rank", "epsilon", "contacts", "shaken")
         self._list.content = text.table(header, rows, self._index - first) if rows else ""
+
+    def _epsilon(self, grasp: Grasp) -> float:
+        """Measured as for the grasp on show: a search's own figure is coarser."""
+        if grasp not in self._epsilons and self._ranking:
+            body = self._page.now.world.body(self._ranking.body).body
+            quality = grasp_quality(grasp.contacts, body.center_of_mass, body.torque_radius)
+            self._epsilons[grasp] = quality.epsilon
+        return self._epsilons[grasp]
 
     def _begin(self) -> None:
         page, name, seconds = self._page, self._page.hand, self._seconds.value
@@ -108,7 +118,7 @@ class PlanPanel:
             None,
             None,
         )
-        self._verdicts = {}
+        self._verdicts, self._epsilons = {}, {}
         page.say("")
 
         def search() -> Ranking:

@@ -70,7 +70,11 @@ class ToolPanel:
 
     def _set_tip(self, robot: Robot, tip: str) -> None:
         self._tip = tip
-        offer(self._tips, [link.name for link in robot.links], tip)
+        offer(
+            self._tips,
+            [link.name for link in robot.links if not link.auxiliary or link.name == tip],
+            tip,
+        )
         self._dh.content = _dh_table(robot, tip)
 
     def _drag(self, world_from_tip: Floats, _let_go: bool) -> None:

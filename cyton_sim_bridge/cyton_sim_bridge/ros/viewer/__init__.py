@@ -1,0 +1,1 @@
+"""The workbench's back end over the running nodes."""
