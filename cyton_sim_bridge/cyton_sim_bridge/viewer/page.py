@@ -139,6 +139,11 @@ class Page:
         """Tell the user something. Any thread may."""
         self.message = words, tone, time.monotonic()
 
+    def warn(self, words: str) -> None:
+        """Give a warning, or for no words take back the last message if it was one."""
+        if words or self.message[1] == "warn":
+            self.say(words, "warn")
+
     def on(self, register: Callable[..., Any], handler: Callable[[Event], object]) -> None:
         """Handle what a user does to a control, but not what we do: `on(button.on_click, f)`."""
 

@@ -185,6 +185,6 @@ class FreeHandPanel:
         def closed(result: tuple[ShownGrasp, str]) -> None:
             if self._open and self._closing.value and page.grasp and page.grasp.title == _TITLE:
                 page.grasp = result[0]
-                page.say(result[1], "warn")
+                page.warn(result[1])
 
         page.work("close", close, closed)

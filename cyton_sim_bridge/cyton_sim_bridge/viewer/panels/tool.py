@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from cyton_grasp_planner.errors import InputError, NoSolutionError
+from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.geometry.arrays import Floats
 from cyton_grasp_planner.geometry.pose import difference, to_quaternion, to_rpy
 from cyton_grasp_planner.ik.chain import default_tip
@@ -91,7 +91,7 @@ class ToolPanel:
                 moved = np.linalg.norm(shift) > _LEAST_SHIFT
                 line = solver.line(start, shift, keep_orientation=False) if moved else None
                 if line is None:
-                    raise NoSolutionError(f"{tip} cannot reach that pose.")
+                    return {}, f"{tip} cannot reach that pose."
                 posture = line[-1]
                 angle = difference(link_pose(robot, posture, tip, base), world_from_tip)[1]
                 remark = f"{tip} reaches that spot only by turning {math.degrees(angle):.0f}°."
@@ -100,8 +100,9 @@ class ToolPanel:
 
         def solved(result: tuple[dict[str, float], str]) -> None:
             if page.robot == posed.name:
-                page.say(result[1], "warn")
-                page.set_joints(result[0])
+                page.warn(result[1])
+                if result[0]:
+                    page.set_joints(result[0])
 
         page.work("ik", solve, solved)
 
