@@ -1,6 +1,7 @@
 """The workbench in real headless Chromium."""
 
 import contextlib
+import re
 import shutil
 
 import pytest
@@ -39,16 +40,28 @@ def chromium(width=900, height=760, frame_ms=250):
             browser.close()
 
 
-def press(page, name):
-    """Click the button or tab with that text, without waiting for frames to pass."""
-    target = page.get_by_text(name, exact=True).locator("visible=true").last
-    target.wait_for()
-    target.click(force=True)
+def press(page, name, role="button"):
+    """Click, without waiting for the frames that would show the target to be still."""
+    page.get_by_role(role, name=name, exact=True).click(force=True)
 
 
 def row(page, label):
     """The element that holds a control and its label."""
-    found = page.locator("label").get_by_text(label, exact=True).locator("visible=true")
-    return found.or_(page.locator("label:visible", has_text=label)).first.locator(
-        "xpath=ancestor::div[.//input][1]"
+    named = page.locator("label").filter(has_text=re.compile(f"^{re.escape(label)}$"))
+    return named.locator("xpath=ancestor::div[.//input][1]")
+
+
+def choose(page, label, option):
+    row(page, label).locator("input").first.click(force=True)
+    press(page, option, "option")
+
+
+def in_plain_view(locator):
+    """Whether a click on its middle would reach it."""
+    return locator.evaluate(
+        """(element) => {
+            const box = element.getBoundingClientRect();
+            const x = box.x + box.width / 2, y = box.y + box.height / 2;
+            return element.contains(document.elementFromPoint(x, y));
+        }"""
     )

@@ -124,10 +124,11 @@ def test_plan_step_shake_and_see_the_wrench_space(user):
 def test_a_free_gripper_approaches_closes_and_is_scored_as_it_is_dragged(user, world):
     select(user, "d6")
     user.press("Bring a free hand")
-    user.wait(lambda: user.nodes["/handles/hand"].get("visible"), timeout=COMPILING)
+    user.read("Free hand at d6", COMPILING)
     user.press("Bring a free hand")  # Above the die, though a planned grasp was on show before.
     die = world().body("d6").world_from_body[:3, 3]
-    user.wait(lambda: np.abs((user.handle("hand")[:3, 3] - die)[:2]).max() < 1e-3)
+    user.wait(lambda: user.handle("hand")[2, 3] > die[2] + 0.012)
+    assert user.handle("hand")[:2, 3] == pytest.approx(die[:2], abs=1e-3)
     user.press("Move", "Close")
     user.read("Nothing touches it")
     user.press("Move", "Approach")
