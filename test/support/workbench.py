@@ -29,7 +29,7 @@ class User:
     """Sees what a page would show, and does what a user would, as a context manager."""
 
     def __init__(self, address):
-        self._socket = open_socket(address, origin=address)
+        self._socket = open_socket(address, origin=address, max_queue=None)
         self.controls, self.nodes, self.downloads = {}, {}, {}
         self.send(
             "ViewerCameraMessage",

@@ -39,7 +39,7 @@ class Calls:
         action = isinstance(client, ActionClient)
         return bool(client.server_is_ready() if action else client.service_is_ready())
 
-    def call(self, name: str, **fields: object) -> Any:
+    def call(self, name: str, /, **fields: object) -> Any:
         """Call a service, and return its reply."""
         client = self._found(name)
         request = client.srv_type.Request(**fields)
