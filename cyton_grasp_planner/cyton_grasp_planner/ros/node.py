@@ -47,6 +47,11 @@ class PlannerNode(Node):
         self._searching = Searching(self, waiter, self._requests)
         self._actions = ArmActions(self, feed, waiter)
         self._picking = Picking(self, self._actions, hands, display, feed.now().world_frame)
+        self._evaluating = None
+        if settings.evaluate_attempts:
+            from cyton_grasp_planner.ros.evaluating import Evaluating
+
+            self._evaluating = Evaluating(self, settings.object_frame)
         self.get_logger().info("Ready to plan")
 
     @property
@@ -58,6 +63,8 @@ class PlannerNode(Node):
         """Cancel every search, stop the arm, and refuse new requests."""
         self._requests.close()
         self._actions.close()
+        if self._evaluating:
+            self._evaluating.close()
 
 
 def _load_kernels(hand: Robot) -> None:

@@ -6,6 +6,8 @@ from rclpy.node import Node
 from std_msgs.msg import Header
 
 from cyton_grasp_planner.errors import InputError
+from cyton_grasp_planner.geometry.arrays import Floats
+from cyton_grasp_planner.grasping.grasp import Grasp
 from cyton_grasp_planner.model.robot import Robot
 from cyton_grasp_planner.motion.pick import PickPlan, Step, plan_pick
 from cyton_grasp_planner.motion.place import plan_place
@@ -13,7 +15,7 @@ from cyton_grasp_planner.motion.scene import roles_of
 from cyton_grasp_planner.ros.arm_actions import ArmActions, Job
 from cyton_grasp_planner.ros.fields import optional_number
 from cyton_grasp_planner.ros.geometry import pose_to_message
-from cyton_grasp_planner.ros.grasps import grasp_to_message
+from cyton_grasp_planner.ros.grasps import grasp_from_message, grasp_to_message, joints_to_message
 from cyton_grasp_planner.ros.hands import Hands
 from cyton_grasp_planner.ros.markers import GraspDisplay
 from cyton_grasp_planner.ros.snapshot import Snapshot
@@ -45,6 +47,14 @@ class Picking:
         lift = optional_number(goal, "lift") or _DEFAULT_LIFT
         friction = optional_number(goal, "friction")
         header = Header(stamp=attempt.started, frame_id=self._frame)
+        report = job.report
+
+        def note_stage(stage: str) -> None:
+            attempt.stages.append(stage)
+            attempt.stage_starts.append(self._node.get_clock().now().to_msg())
+            report(stage)
+
+        job.report = note_stage
 
         def plan(snapshot: Snapshot) -> tuple[PickPlan, Robot]:
             world = snapshot.world
@@ -52,6 +62,8 @@ class Picking:
             attempt.hand = self._hands.name_of(hand) or hand.name
             world_from_body = world.body(goal.body).world_from_body
             attempt.body_pose = pose_to_message(world_from_body)
+            joints = world.arm.robot.joint_values(snapshot.posture)
+            attempt.posture = joints_to_message(joints, header)
             if snapshot.held:
                 raise InputError(f"the hand already holds {snapshot.held.body!r}; place it first")
             pick = plan_pick(
@@ -61,6 +73,7 @@ class Picking:
                 lift=lift,
                 seed=goal.seed,
                 friction=friction,
+                grasps=self._chosen(goal, world_from_body),
                 cancel=job.cancel,
             )
             job.result.grasp = grasp_to_message(pick.grasp, world_from_body, header)
@@ -92,6 +105,16 @@ class Picking:
         await self._actions.perform(job, snapshot, steps)
         self._last = None
         return f"put {body!r} back"
+
+    def _chosen(self, goal: Pick.Goal, world_from_body: Floats) -> list[Grasp]:
+        """The goal's own grasps, in the body's frame."""
+        for index, each in enumerate(goal.grasps):
+            if (frame := each.pose.header.frame_id) not in ("", self._frame):
+                raise InputError(f"grasps[{index}] is in {frame!r}, not in {self._frame!r}")
+        return [
+            grasp_from_message(each, world_from_body, f"grasps[{index}]")
+            for index, each in enumerate(goal.grasps)
+        ]
 
     def _begin_attempt(self, goal: Pick.Goal) -> GraspAttempt:
         return GraspAttempt(

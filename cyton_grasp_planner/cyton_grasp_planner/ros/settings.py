@@ -26,6 +26,10 @@ class Settings:
     description_timeout: float = _setting(
         5.0, "How long register_hand listens to a description_topic [s].", 0.1, 60.0
     )
+    evaluate_attempts: bool = _setting(False, "Evaluate each attempt that is heard.")
+    object_frame: str = _setting(
+        "", "Then also find attempts from the fingers, for bodies in TF: FRAME or BODY=FRAME,..."
+    )
 
 
 def declare_settings(node: Node) -> Settings:

@@ -4,12 +4,14 @@ import contextlib
 import sys
 import time
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 from lifecycle_msgs.srv import ChangeState
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
+from std_msgs.msg import String
 
 from cyton_hw_driver import boards
 from cyton_hw_driver.errors import ConfigError, PortError
@@ -19,7 +21,7 @@ from cyton_hw_driver.hardware.parking import is_gripping, parking_goal
 from cyton_hw_driver.hardware.servo import Calibration
 from cyton_hw_driver.ros.arm_server import ArmServer
 from cyton_hw_driver.ros.diagnostics import Diagnostics
-from cyton_hw_driver.ros.runtime import run_node
+from cyton_hw_driver.ros.runtime import LATCHED, run_node
 
 _EMULATOR = "emulator"
 _SUCCESS, _FAILURE = TransitionCallbackReturn.SUCCESS, TransitionCallbackReturn.FAILURE
@@ -68,6 +70,8 @@ class DriverNode(LifecycleNode):
             )
             self._resources = stack.pop_all()
 
+        text = Path(path or boards.arm_file(name)).read_text(errors="replace")
+        self.create_publisher(String, "real/calibration", LATCHED).publish(String(data=text))
         facts = {"arm": calibration.arm.name, "baud": str(calibration.baud)}
         self._diagnostics = Diagnostics(self, backend, facts)
         self._survive_bad_transitions()

@@ -1,0 +1,39 @@
+"""Record, inspect, replay and evaluate bags, and mark their attempts.
+
+Examples:
+  cyton-grasp bag record trials/monday
+  cyton-grasp bag info trials/monday
+  cyton-grasp bag evaluate trials -o report.html
+  cyton-grasp bag mark trials/monday --attempt 3 --dropped
+  cyton-grasp bag play trials/monday --rate 2
+"""
+
+import argparse
+
+from cyton_grasp_planner.cli import bag_evaluate, bag_info, bag_mark, bag_play, bag_record
+
+_ACTIONS = {
+    "info": bag_info,
+    "record": bag_record,
+    "play": bag_play,
+    "evaluate": bag_evaluate,
+    "mark": bag_mark,
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare each action and its arguments."""
+    actions = parser.add_subparsers(metavar="ACTION", dest="action", required=True)
+    for name, module in _ACTIONS.items():
+        action = actions.add_parser(
+            name,
+            help=(module.__doc__ or name).splitlines()[0],
+            description=module.__doc__,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+        module.add_arguments(action)
+
+
+def run(args: argparse.Namespace) -> int:
+    """Run the chosen action."""
+    return int(_ACTIONS[args.action].run(args))

@@ -1,0 +1,98 @@
+"""What the actions of `bag` share: number types, another lab's models, and the ROS graph."""
+
+import argparse
+import math
+import os
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from cyton_grasp_planner.cli.output import progress
+from cyton_grasp_planner.errors import InputError
+
+if TYPE_CHECKING:
+    from cyton_grasp_planner.dataset.outside import Given
+
+_CHECKOUT = Path(__file__).resolve().parents[3]
+_LAST_DOMAIN = 232
+
+
+def positive(text: str) -> float:
+    """An argument that is a number above zero."""
+    if not 0 < (value := float(text)) < math.inf:
+        raise argparse.ArgumentTypeError(f"{text} is not a positive number")
+    return value
+
+
+def seconds(text: str) -> float:
+    """An argument that is a time of zero or more."""
+    if not 0 <= (value := float(text)) < 1e9:
+        raise argparse.ArgumentTypeError(f"{text} is not a number of seconds")
+    return value
+
+
+def tell(text: str) -> None:
+    """Progress that may quote a bag, whose control characters are shown, not obeyed."""
+    progress(text if text.isprintable() else repr(text)[1:-1])
+
+
+def add_given(parser: argparse.ArgumentParser) -> None:
+    """Declare the flags for a bag that does not explain itself."""
+    add = parser.add_argument_group("for bags of /joint_states and /tf").add_argument
+    add("--world", metavar="W", default="", help="the bodies, and where the robot stands")
+    add("--robot", metavar="R", default="", help="instead of the world's arm")
+    add("--base-link", metavar="L", default="", help="where its hand begins (default: the fork)")
+    many: Any = {"action": "append", "default": []}
+    add("--object-frame", metavar="[BODY=]FRAME", help="a body's TF frame; repeatable", **many)
+    add("--joint-topic", metavar="T", help="default: every joint_states; repeatable", **many)
+
+
+def given(args: argparse.Namespace) -> "Given":
+    """What those flags say."""
+    from cyton_grasp_planner.dataset.outside import Given
+
+    frames, topics = tuple(args.object_frame), tuple(args.joint_topic)
+    return Given(args.world, args.robot, args.base_link, frames, topics)
+
+
+def add_network_flag(parser: argparse.ArgumentParser) -> None:
+    """Declare `--network`."""
+    parser.add_argument(
+        "--network",
+        action="store_true",
+        help="use your own ROS network settings; by default all traffic stays on this machine",
+    )
+
+
+def loopback_environment() -> dict[str, str]:
+    """The variables under which a process sees what `cyton-grasp launch` starts, and no more."""
+    prefixes = filter(None, [sys.prefix, *os.environ.get("AMENT_PREFIX_PATH", "").split(":")])
+    places = [Path(prefix, "share/cyton_sim_bridge/loopback.xml") for prefix in prefixes]
+    profile = next(filter(os.path.isfile, [_CHECKOUT / "packaging/loopback.xml", *places]), None)
+    if profile is None:
+        raise InputError(
+            "cyton_sim_bridge's loopback.xml is missing, so ROS traffic cannot be kept on this "
+            "machine; pass --network to use your own ROS settings"
+        )
+    return {
+        "RMW_IMPLEMENTATION": "rmw_fastrtps_cpp",
+        "FASTRTPS_DEFAULT_PROFILES_FILE": str(profile),
+        "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
+        "ROS_LOCALHOST_ONLY": "",
+        "ROS_DISCOVERY_SERVER": "",
+        "ROS_STATIC_PEERS": "",
+    }
+
+
+def join_graph(args: argparse.Namespace) -> None:
+    """Set this process up for ROS; raises `InputError` if that is not installed."""
+    try:
+        import_module("rclpy")
+    except ImportError:
+        raise InputError("this needs ROS 2, and rclpy is not installed or not sourced") from None
+    domain = os.environ.get("ROS_DOMAIN_ID") or "0"
+    if not (domain.isdecimal() and int(domain) <= _LAST_DOMAIN):
+        raise InputError(f"ROS_DOMAIN_ID is {domain!r}, not a number from 0 to {_LAST_DOMAIN}")
+    if not args.network:
+        os.environ.update(loopback_environment())
