@@ -24,7 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--cone-edges",
         type=int,
         metavar="N",
-        help="use inscribed polygons for the friction cones; 8 is GraspIt!'s (default: exact)",
+        help="use inscribed polygons for the friction cones; 8 gives GraspIt!'s numbers "
+        "(default: exact)",
     )
     parser.add_argument(
         "--index", type=int, metavar="I", help="which grasp of a grasp file (default: 0, the best)"

@@ -8,6 +8,7 @@ import numpy as np
 
 from cyton_grasp_planner.collision.movers import Mover, movers_of
 from cyton_grasp_planner.collision.parts import Part, checked_pose, parts_of, parts_of_shapes
+from cyton_grasp_planner.collision.rules import ignored_pairs
 from cyton_grasp_planner.collision.screws import slide, spin
 from cyton_grasp_planner.errors import UnknownNameError
 from cyton_grasp_planner.geometry.arrays import Floats
@@ -77,13 +78,13 @@ def _welded(robot: Robot) -> dict[str, list[str]]:
 
 @lru_cache(maxsize=16)
 def neighbours(robot: Robot) -> frozenset[tuple[str, str]]:
-    """Links that are one piece, and pieces with the nearest piece above that has a shape."""
+    """Links that are one piece, pieces with the nearest above that has a shape, and a file's own."""
     groups, pairs = _welded(robot), set[tuple[str, str]]()
     for name, group in groups.items():
         above = (groups[joint.parent] for joint in reversed(robot.path_to(name)))
         shaped = (g for g in above if g != group and any(robot.link(n).collisions for n in g))
         pairs.update((name, other) for other in group + next(shaped, []))
-    return frozenset(pairs)
+    return frozenset(pairs) | ignored_pairs(robot)
 
 
 def mounts(world: World, name: str | None) -> list[tuple[str, str]]:

@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 
 from cyton_grasp_planner.collision.distance import any_pair_within
+from cyton_grasp_planner.collision.rules import ignored_pairs
 from cyton_grasp_planner.geometry.arrays import Bools, Floats, Ints
 from cyton_grasp_planner.geometry.forest import Forest
 from cyton_grasp_planner.grasping.fingers import driver_of, finger_chains, travel
@@ -20,8 +21,8 @@ class SelfCollision:
     """The link pairs of a hand that must be kept apart.
 
     Left out are a link and those of its own finger that it carries, the palm and what is hinged to
-    it, the links of a gripper with one driven joint (its limits keep them apart), and links that
-    touch at rest.
+    it, the links of a gripper with one driven joint (its limits keep them apart), links that
+    touch at rest, and those that the hand's file rules out.
 
     Attributes:
         pairs: (n, 2) link indices.
@@ -34,6 +35,8 @@ class SelfCollision:
         alone = len(set().union(*drivers.values())) <= 1
         pairs, beside = [], []
         for a, b in itertools.combinations(sorted(chains, key=lambda i: len(chains[i])), 2):
+            if tuple(sorted((robot.links[a].name, robot.links[b].name))) in ignored_pairs(robot):
+                continue
             on_one_finger = chains[a] and chains[a] == chains[b][: len(chains[a])]
             hinged = not chains[a] and len(chains[b]) <= 1
             adjacent = bool(on_one_finger or hinged or len(drivers[a] | drivers[b]) <= 1)

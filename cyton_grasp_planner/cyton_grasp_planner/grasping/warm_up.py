@@ -7,10 +7,11 @@ from cyton_grasp_planner.model.body import Body
 from cyton_grasp_planner.model.robot import Joint, Link, Mimic, Robot
 from cyton_grasp_planner.model.shapes import Box, Shape
 
-_CUBE = Body("cube", (Shape(Box((0.02, 0.02, 0.02))),))
+CUBE = Body("cube", (Shape(Box((0.02, 0.02, 0.02))),))
 
 
-def _tongs() -> Robot:
+def tongs() -> Robot:
+    """The least of grippers."""
     finger = Box((0.005, 0.02, 0.04))
     return Robot(
         "tongs",
@@ -28,10 +29,10 @@ def _tongs() -> Robot:
 
 def warm_up_planning() -> None:
     """Those that `plan_grasps` needs."""
-    plan_grasps(_tongs(), _CUBE, count=1, steps=600, threads=1)
+    plan_grasps(tongs(), CUBE, count=1, steps=600, threads=1)
 
 
 def warm_up() -> None:
     """All of them: planning and evaluation."""
     warm_up_planning()
-    evaluate_grasp(_tongs(), _CUBE, from_position([0, 0, -0.03]))
+    evaluate_grasp(tongs(), CUBE, from_position([0, 0, -0.03]))

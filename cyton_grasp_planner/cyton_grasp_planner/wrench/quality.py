@@ -14,7 +14,7 @@ from cyton_grasp_planner.model.contact import Contact
 from cyton_grasp_planner.wrench import epsilon as _epsilon
 from cyton_grasp_planner.wrench import volume as _volume
 from cyton_grasp_planner.wrench.polytope import new_workspace
-from cyton_grasp_planner.wrench.support import EXACT, WrenchSet
+from cyton_grasp_planner.wrench.support import EXACT, GRASPIT_EDGES, WrenchSet
 
 NORMS = ("l1", "linf")
 """The sum of the normal forces is 1, or each is at most 1."""
@@ -93,6 +93,10 @@ def wrench_set(
             table[i] = _row(contact, center, torque_radius)
         except InputError as error:
             raise InputError(f"contacts[{i}]: {error}") from None
+    if cone_edges == GRASPIT_EDGES and table[:, 7].any():
+        # Its rings lie at 45 degrees in a space whose twist is measured in millimetres.
+        twist = table[:, 7] * torque_radius * 1e3
+        table = np.column_stack([table, twist / np.maximum(np.hypot(twist, table[:, 6]), 1e-300)])
     return WrenchSet(table, len(table), int(cone_edges or EXACT), norm == "linf")
 
 
@@ -112,7 +116,8 @@ def grasp_quality(
         center_of_mass: (3,) [m] Torques are about this point.
         torque_radius: [m] Torques are divided by it.
         norm: "l1" if the normal forces sum to 1, or "linf" if each is at most 1.
-        cone_edges: Replace each friction cone by an inscribed polygon with this many edges.
+        cone_edges: Replace each friction cone by an inscribed polygon with this many edges. With
+            8, the edges of both point contacts and soft ones are GraspIt!'s.
         volume: Also measure the volume, which takes up to about a second.
 
     Raises:

@@ -19,13 +19,17 @@ from cyton_grasp_planner.wrench.six import Six
 EXACT = 0
 """The number of edges that stands for an exact cone."""
 
+GRASPIT_EDGES = 8
+"""With this many edges, a soft contact is GraspIt!'s: two poles, and rings of 5, 8 and 5."""
+
 
 class WrenchSet(NamedTuple):
     """A grasp's wrenches.
 
     Attributes:
         contacts: (at least `size`, 8) Rows of arm / torque radius (3), unit inward normal (3),
-            friction, and torsion / torque radius.
+            friction, and torsion / torque radius. A ninth column asks for GraspIt!'s soft
+            contacts, and has the share of the friction that is left on their rings of 5.
         size: How many rows count.
         edges: Of the polygon inscribed in each friction cone, or `EXACT`.
         summed: True for the L-infinity set, and false for the L1 set.
@@ -96,7 +100,16 @@ def contact_support(wrenches: WrenchSet, i: int, direction: Six) -> Six:
     x, y = friction * vec.dot(pull, first), friction * vec.dot(pull, second)
     cos, sin = _farthest_on_circle(x, y, wrenches.edges)
     slide, twist = 1.0, 0.0
-    if torsion > 0.0:
+    if torsion > 0.0 and wrenches.contacts.shape[1] > 8:
+        spin, ring = torsion * vec.dot(direction[3:], normal), wrenches.contacts[i, 8]
+        ring_cos, ring_sin = _farthest_on_circle(x, y, 5)
+        lift, level = math.sqrt(1.0 - ring * ring), x * cos + y * sin
+        between = ring * (x * ring_cos + y * ring_sin) + lift * abs(spin)
+        if abs(spin) > max(level, between):
+            slide, twist = 0.0, math.copysign(1.0, spin)
+        elif between > level:
+            slide, twist, cos, sin = ring, math.copysign(lift, spin), ring_cos, ring_sin
+    elif torsion > 0.0:
         slide, twist = _farthest_on_circle(
             x * cos + y * sin,
             torsion * vec.dot(direction[3:], normal),

@@ -65,9 +65,16 @@ def _hull_volume(wrenches: WrenchSet) -> float | None:
     rings = (wrenches.edges + 3) // 4
     latitudes = np.arange(1 - rings, rings) * (math.pi / 2 / rings)
     loads: list[tuple[float, ...]] = []
-    for i, (friction, torsion) in enumerate(wrenches.contacts[: wrenches.size, 6:]):
+    for i, (friction, torsion) in enumerate(wrenches.contacts[: wrenches.size, 6:8]):
         if torsion:
             loads += [(i, 0.0, 0.0, 1.0), (i, 0.0, 0.0, -1.0)]
+        if torsion and friction and wrenches.contacts.shape[1] > 8:
+            ring, latitudes = wrenches.contacts[i, 8], np.zeros(1)
+            loads += [
+                (i, ring * math.cos(turn), ring * math.sin(turn), way * math.sqrt(1 - ring**2))
+                for turn in np.arange(5) * (2 * math.pi / 5)
+                for way in (-1, 1)
+            ]
         loads += [
             (i, math.cos(turn) * math.cos(up), math.sin(turn) * math.cos(up), math.sin(up))
             for up in (latitudes if friction and torsion else [0.0])
