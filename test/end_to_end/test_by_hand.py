@@ -14,7 +14,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from cyton_grasp_msgs.msg import Status
 from geometry_msgs.msg import PoseStamped, TwistStamped
 from numpy.testing import assert_allclose
 from sensor_msgs.msg import JointState, Joy
@@ -163,15 +162,12 @@ def test_the_tracker_moves_the_tool_while_clutched(arm, ros):
     assert drop < 0.5 * (5.0 - message.pose.position.z) + 0.005
 
 
-def test_jogging_stops_at_the_table(arm, ros):
+def test_jogging_stops_at_the_table(arm, ros, launch):
     arm.move_to((0.33, 0.0, 0.44), rpy=(0, 2.6, 0))
-    statuses = ros.record(Status, "command/status")
-
-    def refused():
-        ros.spin(0.02)
-        return any("table" in status.message for status in statuses)
-
-    repeat(lambda: ros.publish("teleop/twist", downward()), until=refused)
+    repeat(
+        lambda: ros.publish("teleop/twist", downward()),
+        until=lambda: "is next to table" in launch.output,
+    )
     assert 0.405 < settled(arm).world_from_tool[2, 3] < 0.43
 
 

@@ -76,7 +76,8 @@ def run() -> list[Figure]:
     rng, errors, overlaps = np.random.default_rng(0), [], []
     scans = [load_body(path).mesh for path in ycb_scans()[:6]]
     bounds = [mesh.bounds for mesh in (*meshes, *scans, *meshes)]
-    for other, (low, high) in zip([*meshes, *scans, *capsules], bounds, strict=True):
+    others: list[Mesh | Capsule] = [*meshes, *scans, *capsules]
+    for other, (low, high) in zip(others, bounds, strict=True):
         for ends in rng.uniform(2 * low - high, 2 * high - low, (10, 2, 3)):
             probe = Capsule((ends + (low + high) / 2) / 2, 0.01)
             errors.append(gradient_error(probe, other))

@@ -98,10 +98,18 @@ class Clearance:
                 margins[a, b] = margin
         return cls(things, margins)
 
+    def __len__(self) -> int:
+        return len(self._pairs)
+
     def names(self, pair: int) -> tuple[str, str]:
         """The two things of a pair."""
         first, second = self._owners[self._pairs[pair]]
         return self._things[first].name, self._things[second].name
+
+    def breach(self, state: State) -> tuple[str, str] | None:
+        """The pair that is the most inside its margin, if any is."""
+        spare = self._apart(state, self.margins.max() + _TOUCH)[0] - self.margins
+        return self.names(int(spare.argmin())) if spare.min() < -1e-9 else None
 
     def measure(self, state: State, limit: float) -> tuple[Floats, Floats]:
         """Signed distances [m] (pairs,), `limit` at most, and their slopes (pairs, free) [m]."""

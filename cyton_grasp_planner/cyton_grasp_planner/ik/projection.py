@@ -53,8 +53,8 @@ def _walk(
         for i in range(size):
             way[i] = goal[i] - point[i]
         apart = math.sqrt(_dot(way, way))
-        share, blocker = 1.0, -1
-        if (length := _reduce(basis, count, pull)) > 1e-13 * apart and count < size:
+        share, blocker, length = 1.0, -1, _reduce(basis, count, pull)
+        if length > 1e-13 * apart and count < size:
             for j in range(len(rows)):
                 closing = -_dot(rows[j], way)
                 if closing > _NEGLIGIBLE * length * max(math.sqrt(_dot(rows[j], rows[j])), 1.0):

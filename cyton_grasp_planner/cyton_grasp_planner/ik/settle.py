@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +11,15 @@ from numpy.typing import ArrayLike
 from cyton_grasp_planner.errors import InputError, NoSolutionError
 from cyton_grasp_planner.geometry.arrays import Floats
 from cyton_grasp_planner.ik.solver import IkSolver
-from cyton_grasp_planner.ik.stack import TaskStack
+from cyton_grasp_planner.ik.stack import Stride, TaskStack
 from cyton_grasp_planner.ik.state import State
 from cyton_grasp_planner.ik.tasks import Pose, Task
 
 _STRIDE = 0.5  # [rad] The longest step.
 _DAMPING = 1e-4
 _STEPS, _POLISH = 150, 20
+_ALIKE = 1e-3  # Two misses that differ by less than this share are the same.
+_LAST_DRAWS = 4  # Random starts, where the plain solver has offered its own.
 _PATIENCE = 6  # Steps without gain, after which a target that is not met never will be.
 
 
@@ -55,18 +58,20 @@ def settle(
         raise InputError(f"tolerance and attempts must be positive, not {tolerance} and {attempts}")
     robot, best, pair = stack.linkage.robot, None, ("", "")
     first = np.clip(stack.state(robot.rest if start is None else start).posture, *robot.limits)
-    for _, posture in zip(range(attempts), _starts(stack, tasks, first, seed), strict=False):
+    for posture in islice(_starts(stack, tasks, first, attempts, seed), attempts):
         state = stack.state(posture)
         # Each task joins once those above it are at rest. They then undo what its long steps did.
-        for count in range(min(len(tasks), 1), len(tasks) + 1):
+        state = _rested(stack, tasks[:1], state, tolerance, _STEPS)
+        bar = max(tolerance, (1 - _ALIKE) * (best.misses[0] or 0)) if best else math.inf
+        if tasks and (tasks[0].equations(state).miss or 0) > bar:
+            continue
+        for count in range(2, len(tasks) + 1):
             state = _rested(stack, tasks[:count], state, tolerance, _STEPS)
         for count in range(len(tasks) - 1, 0, -1):
             state = _rested(stack, tasks[:count], state, tolerance, _POLISH)
-        if (clearance := stack.clearance) and len(clearance.margins):
-            spare = clearance.measure(state, clearance.margins.max() + 1e-3)[0] - clearance.margins
-            if spare.min() < -1e-9:
-                pair = clearance.names(int(spare.argmin()))
-                continue
+        if breach := stack.too_near(state.posture):
+            pair = breach
+            continue
         misses = tuple(task.equations(state).miss for task in tasks)
         found = Settled(state.posture, misses, all((miss or 0) <= tolerance for miss in misses))
         if found.met:
@@ -77,17 +82,20 @@ def settle(
     return best
 
 
-def _starts(stack: TaskStack, tasks: Sequence[Task], first: Floats, seed: int) -> Iterator[Floats]:
+def _starts(
+    stack: TaskStack, tasks: Sequence[Task], first: Floats, attempts: int, seed: int
+) -> Iterator[Floats]:
     linkage, rng = stack.linkage, np.random.default_rng(int(seed) % 2**63)
     robot, fixed = linkage.robot, np.delete(np.arange(len(first)), linkage.free)
+    draws = attempts
     yield first
     if tasks and isinstance(top := tasks[0], Pose):  # The plain solver searches far faster.
         solver = IkSolver(robot, top.link, linkage.base)
-        for posture in solver.diverse(top.target, first, count=16, seed=seed):
-            if (posture == first)[fixed].all():
-                yield posture
+        if {robot.driven[i].name for i in fixed}.isdisjoint(solver.joints):
+            yield from solver.diverse(top.target, first, count=16, seed=seed)
+            draws = _LAST_DRAWS
     lower, upper = np.clip(robot.limits, first - math.tau, first + math.tau)
-    while True:
+    for _ in range(draws):
         posture = rng.uniform(lower, upper)
         posture[fixed] = first[fixed]
         yield posture
@@ -96,7 +104,8 @@ def _starts(stack: TaskStack, tasks: Sequence[Task], first: Floats, seed: int) -
 def _rested(
     stack: TaskStack, tasks: Sequence[Task], state: State, tolerance: float, steps: int
 ) -> State:
-    caps, least, stalls = np.full(len(stack.speeds), _STRIDE), math.inf, 0
+    stride = Stride(np.full(len(stack.speeds), _STRIDE), _DAMPING, 0.7, stack.linkage.length / 4)
+    least, stalls = math.inf, 0
     for _ in range(steps):
         equations = [task.equations(state) for task in tasks]
         sizes = [math.hypot(*each.error) for each in equations]
@@ -104,10 +113,7 @@ def _rested(
             (each.jacobian, each.error / max(size / _STRIDE, 1.0))
             for each, size in zip(equations, sizes, strict=True)
         ]
-        last, state = (
-            state,
-            stack.advance(state, levels, caps, _DAMPING, 0.7, stack.linkage.length / 4)[0],
-        )
+        last, state = state, stack.advance(tasks, state, levels, stride)[0]
         preferring = bool(tasks) and equations[-1].miss is None
         if np.abs(state.posture - last.posture).max() < (1e-4 if preferring else tolerance / 20):
             break
@@ -123,6 +129,6 @@ def _better(first: Settled, second: Settled, tolerance: float) -> bool:
     for one, other in zip(first.misses, second.misses, strict=True):
         if one is None or other is None or max(one, other) <= tolerance:
             continue
-        if min(one, other) <= tolerance or not math.isclose(one, other, rel_tol=1e-3):
+        if min(one, other) <= tolerance or not math.isclose(one, other, rel_tol=_ALIKE):
             return one < other
     return False

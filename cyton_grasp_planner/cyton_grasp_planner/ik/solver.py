@@ -1,6 +1,7 @@
 """Postures that put a link at a pose."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,9 +9,10 @@ from numpy.typing import ArrayLike
 from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.geometry.arrays import Bools, Floats, Ints
 from cyton_grasp_planner.geometry.pose import IDENTITY, invert
+from cyton_grasp_planner.ik.batch import BAD_START, DONE, NOT_RIGID, search_postures
 from cyton_grasp_planner.ik.chain import chain_to, default_tip
 from cyton_grasp_planner.ik.descent import POSE, POSITION, Scratch
-from cyton_grasp_planner.ik.search import follow, search
+from cyton_grasp_planner.ik.search import follow
 from cyton_grasp_planner.kinematics.forward import link_pose
 from cyton_grasp_planner.model.robot import Joint, Link, Robot
 
@@ -19,6 +21,7 @@ MOST_SOLUTIONS = 1000
 
 _CHOICE = 48  # Solutions to choose diverse ones from, besides two for each that is wanted.
 _DISTINCT = 0.15  # [rad]
+_NO_POSE = "a pose must be a 4x4 matrix of finite numbers"
 _LINE_STEP = 0.02  # Of the chain's length; the tip strays from its line by about the square.
 _LINE_JUMP = 0.15  # [rad] Several times what such a step takes, away from a singularity.
 
@@ -55,7 +58,7 @@ class IkSolver:
         self._chain = chain_to(robot, self.tip)
         self._base_from_frame = invert(frame_from_base)
         self._tolerance, self._attempts = float(tolerance), int(attempts)
-        self._rest = robot.rest
+        self._rest, self._limits = robot.rest, robot.limits
 
     @property
     def joints(self) -> tuple[str, ...]:
@@ -103,15 +106,23 @@ class IkSolver:
         *,
         count: int = 8,
         seed: int = 0,
+        accept: Callable[[Floats], bool] | None = None,
     ) -> Floats:
-        """Up to `count` postures (k, driven): the nearest, then each the farthest from the rest."""
+        """Up to `count` postures (k, driven): the nearest, then each the farthest from the rest.
+
+        If `accept` is given, such as a test for collisions, they are chosen from those it passes.
+        """
         if not 1 <= count <= MOST_SOLUTIONS:
             raise InputError(f"count must be from 1 to {MOST_SOLUTIONS}, not {count}")
-        first = self.nearest(frame_from_tip, start, seed=seed)
-        if first is None or count == 1:
-            return np.empty((0, len(self._rest))) if first is None else first[None]
-        pool = self.solutions(frame_from_tip, start, count=_CHOICE + 2 * count, seed=seed)
-        chosen, apart = [first], np.full(len(pool), math.inf)
+        nearest = self._ranked(frame_from_tip, start, seed, 4, closest=True)[:1]
+        if not len(nearest) or (count == 1 and (accept is None or accept(nearest[0]))):
+            return nearest
+        others = self.solutions(frame_from_tip, start, count=_CHOICE + 2 * count, seed=seed)
+        pool = np.vstack([nearest, others])
+        pool = pool if accept is None else pool[[accept(posture) for posture in pool]]
+        if not len(pool):
+            return pool
+        chosen, apart = [pool[0]], np.full(len(pool), math.inf)
         wraps = self._chain.drivers[self._chain.variables["wraps"] != 0]
         while len(chosen) < count:
             offsets = pool - chosen[-1]
@@ -160,44 +171,51 @@ class IkSolver:
         return path
 
     def _starts(self, start: ArrayLike | None) -> Floats:
-        starts = np.array(self._rest if start is None else start, dtype=float, ndmin=2)
-        if starts.shape[1:] != self._rest.shape or not len(starts) or not np.isfinite(starts).all():
-            raise InputError(
-                f"a start for {self.robot.name} is {len(self._rest)} finite joint values, "
-                f"not {np.asarray(start).tolist()}"
-            )
-        return np.asarray(
-            np.minimum(np.maximum(starts, self.robot.limits[0]), self.robot.limits[1])
+        starts = self._shaped(start)
+        if not np.isfinite(starts).all():
+            raise self._bad_start(start)
+        return np.asarray(np.minimum(np.maximum(starts, self._limits[0]), self._limits[1]))
+
+    def _shaped(self, start: ArrayLike | None) -> Floats:
+        starts = np.array(self._rest if start is None else start, dtype=float, order="C", ndmin=2)
+        if starts.shape[1:] != self._rest.shape or not len(starts):
+            raise self._bad_start(start)
+        return starts
+
+    def _bad_start(self, start: ArrayLike | None) -> InputError:
+        return InputError(
+            f"a start for {self.robot.name} is {len(self._rest)} finite joint values, "
+            f"not {np.asarray(start).tolist()}"
         )
 
     def _search(
         self, poses: ArrayLike, start: ArrayLike | None, seed: int, count: int, *, closest: bool
     ) -> tuple[Floats, Ints]:
-        chain, starts = self._chain, self._starts(start)
-        targets = np.asarray(poses, dtype=float)
+        starts, targets = self._shaped(start), np.array(poses, dtype=float, order="C")
         if not targets.size:
             targets = targets.reshape(0, 4, 4)
-        if targets.shape[1:] != (4, 4) or not np.isfinite(targets).all():
-            raise InputError("a pose must be a 4x4 matrix of finite numbers")
-        turns = targets[:, :3, :3]
-        if np.abs(turns @ turns.transpose(0, 2, 1) - IDENTITY[:3, :3]).max(initial=0) > 1e-3:
-            raise InputError("the top left of a pose must be a rotation matrix")
-        values = np.empty((len(targets), count, len(chain.drivers)))
+        if targets.shape[1:] != (4, 4):
+            raise InputError(_NO_POSE)
+        found = np.empty((len(targets), count, starts.shape[1]))
         counts = np.empty(len(targets), dtype=np.int64)
-        search(
-            chain,
-            np.ascontiguousarray(self._base_from_frame @ targets),
-            starts.take(chain.drivers, axis=1),
+        status = search_postures(
+            self._chain,
+            self._limits,
+            self._base_from_frame,
+            targets,
+            starts,
             int(seed) % 2**63,
             self._attempts,
             self._tolerance,
             closest,
-            values,
+            found,
             counts,
-            Scratch.of(chain),
         )
-        found = np.empty((len(targets), count, starts.shape[1]))
-        found[...], found[..., chain.drivers] = starts[0], values
+        if status == BAD_START:
+            raise self._bad_start(start)
+        if status != DONE:
+            skewed = "the top left of a pose must be a rotation matrix"
+            raise InputError(skewed if status == NOT_RIGID else _NO_POSE)
         return found, counts
 
     def _ranked(

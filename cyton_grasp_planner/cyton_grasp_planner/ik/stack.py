@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from cyton_grasp_planner.errors import InputError, UnknownNameError
 from cyton_grasp_planner.geometry.arrays import Floats
 from cyton_grasp_planner.ik.clearance import Clearance, hand_links
-from cyton_grasp_planner.ik.hierarchy import Constraints, Level, feasible, solve_levels
+from cyton_grasp_planner.ik.hierarchy import Constraints, Level, feasible, solve_curved
 from cyton_grasp_planner.ik.state import Linkage, State
 from cyton_grasp_planner.ik.tasks import Position, Task
 from cyton_grasp_planner.kinematics.forward import base_pose
@@ -25,8 +25,9 @@ DAMPING = 0.1
 _DEFAULT_SPEED = {"revolute": 1.0, "prismatic": 0.1}  # Per second, where the model gives no limit.
 _BRAKING = 10.0  # [1/s] A gap may close at this times what is left of it above its margin.
 _CUSHION = 1e-4  # [m] Aimed at beyond a margin, since gaps are not quite linear in the joints.
-_CUTS = 4  # Tries at a step with every task. Later ones are shorter, and for the first task alone.
-_TRIES = 7
+_STRICT = 3  # Tries at a step that must brake as planned. Later ones need only keep the margins.
+_CUTS = 5  # Tries with every task. Later ones are shorter, and for the first task alone.
+_TRIES = 8
 
 
 class Step(NamedTuple):
@@ -35,12 +36,28 @@ class Step(NamedTuple):
     Attributes:
         posture: (driven,) At its end.
         velocity: (driven,) [rad/s or m/s] During it.
-        blocked: The two things that are nearest to their margin, if that is about reached.
+        blocked: Two things whose distance holds the arm back, if any do.
     """
 
     posture: Floats
     velocity: Floats
     blocked: tuple[str, str] | None
+
+
+class Stride(NamedTuple):
+    """How bold one motion may be.
+
+    Attributes:
+        caps: (free,) The most that each joint may move.
+        damping: See `solve_levels`.
+        braking: The share of what a gap has to spare that it may lose.
+        retreat: [m] The most that a gap that is too small must gain.
+    """
+
+    caps: Floats
+    damping: float
+    braking: float
+    retreat: float
 
 
 class TaskStack:
@@ -127,10 +144,8 @@ class TaskStack:
         state, share = self.state(posture), min(self.gain * seconds, 1.0)
         equations = [task.equations(state) for task in tasks]
         levels = [(each.jacobian, share * each.error + seconds * each.rate) for each in equations]
-        caps, braking = self.speeds * seconds, _BRAKING * seconds
-        moved, blocked = self.advance(
-            state, levels, caps, DAMPING, braking, self._retreat * seconds
-        )
+        limits = Stride(self.speeds * seconds, DAMPING, _BRAKING * seconds, self._retreat * seconds)
+        moved, blocked = self.advance(tasks, state, levels, limits)
         return Step(moved.posture, (moved.posture - state.posture) / seconds, blocked)
 
     def state(self, posture: ArrayLike) -> State:
@@ -142,59 +157,62 @@ class TaskStack:
             )
         return State(self.linkage, values)
 
+    def too_near(self, posture: ArrayLike) -> tuple[str, str] | None:
+        """Two things that are nearer than their margin at a posture, if any are."""
+        return self.clearance.breach(self.state(posture)) if self.clearance else None
+
     def room(self, state: State) -> Floats:
         """(2, free) The motions that take each joint to its lower and its upper limit."""
         linkage = self.linkage
         return np.asarray((linkage.robot.limits - state.posture)[:, linkage.free] / linkage.units)
 
     def advance(
-        self,
-        state: State,
-        levels: list[Level],
-        caps: Floats,
-        damping: float,
-        braking: float,
-        retreat: float,
+        self, tasks: Sequence[Task], state: State, levels: list[Level], stride: Stride
     ) -> tuple[State, tuple[str, str] | None]:
-        """Make a motion of at most `caps`, and say what blocks it. See `solve_levels`.
+        """Make one motion, given a level for each task, and say what holds it back.
 
-        A gap loses at most the share `braking` of what it has to spare, and one that is too small
-        gains up to `retreat` [m]. The result is measured: if a gap has fallen short after all, its
-        slope there becomes another constraint, and the motion is found again.
+        The result is measured: if a gap has fallen short after all, its slope there becomes another
+        constraint, and the motion is found again.
         """
+
+        def levels_at(motion: Floats) -> list[Level]:
+            there, both = State(self.linkage, state.moved(motion)), zip(tasks, levels, strict=False)
+            return [(task.equations(there).jacobian, wanted) for task, (_, wanted) in both]
+
+        caps, damping, braking, retreat = stride
         clearance, length, eye = self.clearance, self.linkage.length, np.eye(len(caps))
-        near, blocked = Constraints(eye[:0], np.empty(0)), None
-        if clearance and len(clearance.margins):
+        near, pairs, blocked = Constraints(eye[:0], np.empty(0)), np.empty(0, dtype=int), None
+        if clearance:
             horizon = clearance.margins.max() + 4 * length * min(caps.sum(), 0.25) + 0.01
             gaps, slopes = clearance.measure(state, horizon)
             spare, least = gaps - clearance.margins, np.minimum(gaps, clearance.margins)
             floors = -braking * np.maximum(spare - _CUSHION, 0.0)
             floors[spare < 0] = np.minimum(_CUSHION - spare[spare < 0], retreat)
-            near = Constraints(slopes[gaps < horizon] / length, floors[gaps < horizon] / length)
-            if (pressed := (spare < 10 * _CUSHION) & (gaps < horizon) & slopes.any(axis=1)).any():
-                blocked = clearance.names(int(np.where(pressed, spare, math.inf).argmin()))
+            promised = np.where(gaps < horizon, gaps + np.minimum(floors, 0.0), least)
+            pairs = np.flatnonzero((gaps < horizon) & (np.abs(slopes).max(axis=1) > 1e-9))
+            near = Constraints(slopes[pairs] / length, floors[pairs] / length)
         for attempt in range(_TRIES):
             if attempt >= _CUTS:
                 levels, caps = levels[:1], caps / 4
             lower, upper = np.clip(self.room(state), -caps, caps)
             limits = Constraints.between(eye, lower, upper).joined(near)
-            motion = solve_levels(
-                levels, *feasible(limits, np.clip(0.0, lower, upper)), caps, damping
-            )
+            limits, start = feasible(limits, np.clip(0.0, lower, upper))
+            motion = solve_curved(levels, levels_at, limits, start, caps, damping)
             motion = np.where(np.abs(motion) > 1e-14, motion, 0.0).clip(lower, upper)
-            # Clipping again leaves no rounding past a limit.
-            inside = np.clip(state.moved(motion), *self.linkage.robot.limits)
-            posture = state.moved(motion)
-            moved = State(self.linkage, np.where(np.abs(inside - posture) < 1e-12, inside, posture))
-            if not clearance or not len(clearance.margins):
+            moved = State(self.linkage, state.moved(motion))
+            if not clearance:
                 return moved, None
-            gaps, slopes = clearance.measure(moved, clearance.margins.max() + _CUSHION)
-            if not (short := gaps < least - 1e-12).any():
-                return moved, blocked
-            blocked = clearance.names(int((gaps - least).argmin()))
+            gaps, slopes = clearance.measure(moved, promised.max() + _CUSHION)
+            # Holding the first tries to the promise keeps a flat face from rocking on an obstacle.
+            aims = np.maximum(promised - _CUSHION / 4, least) if attempt < _STRICT else least
+            if not (short := gaps < aims - 1e-12).any():
+                pressed = pairs[near.rows @ motion - near.floors < 1e-9]
+                return moved, clearance.names(pressed[0]) if len(pressed) else blocked
+            blocked = clearance.names(int((gaps - aims).argmin()))
             short &= (gaps > 0) | (least <= 0)  # A capsule's depth says nothing of the true gap.
-            floors = (least + _CUSHION / 4 - gaps + slopes @ motion)[short]
+            floors = (aims + _CUSHION / 4 - gaps + slopes @ motion)[short]
             near = near.joined(Constraints(slopes[short] / length, floors / length))
+            pairs = np.append(pairs, np.flatnonzero(short))
         return state, blocked
 
 

@@ -94,7 +94,8 @@ class State:
         return self.poses[index], self.jacobians[index]
 
     def moved(self, motion: Floats) -> Floats:
-        """The posture after a motion."""
+        """The posture after a motion. Rounding never carries it past a limit."""
         posture = self.posture.copy()
         posture[self.linkage.free] += motion * self.linkage.units
-        return posture
+        inside = np.clip(posture, *self.linkage.robot.limits)
+        return np.where(np.abs(inside - posture) < 1e-12, inside, posture)

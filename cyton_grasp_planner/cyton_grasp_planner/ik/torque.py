@@ -32,7 +32,6 @@ class TorqueStack:
         stack: The arm, its world, and its limits.
         frequency: [rad/s] w. Keep it below about a tenth of the rate of calls.
         armature: (driven,) [kg m^2 or kg] The inertia of the motors, as the joints feel it.
-        viscosity: (driven,) [N m s or N s/m] Their friction, for each unit of speed.
         dynamics: By default the robot's, with no payload.
 
     Attributes:
@@ -45,7 +44,6 @@ class TorqueStack:
         *,
         frequency: float = 20.0,
         armature: ArrayLike = 0.0,
-        viscosity: ArrayLike = 0.0,
         dynamics: Dynamics | None = None,
     ) -> None:
         if not 0 < frequency < math.inf:
@@ -53,7 +51,6 @@ class TorqueStack:
         robot, self.joints = stack.linkage.robot, stack.linkage.free
         self._stack, self._frequency = stack, frequency
         self._armature = self._each(armature, "armature")[self.joints]
-        self._viscosity = self._each(viscosity, "viscosity")[self.joints]
         self._dynamics = dynamics or Dynamics(robot, stack.linkage.base)
         self._efforts = np.array([robot.driven[i].effort or math.inf for i in self.joints])
 
@@ -76,17 +73,17 @@ class TorqueStack:
         mass = self._dynamics.mass_matrix(state.posture)[np.ix_(free, free)]
         mass = (mass + np.diag(self._armature)) * units
         braking = self._dynamics.torques(state.posture, velocity)[free] - 2 * w * mass @ rates
-        braking, stiffness = braking + self._viscosity * velocity[free], w**2 * mass
+        stiffness = w**2 * mass
         efforts, sizes = self._efforts, np.linalg.norm(stiffness, axis=1) + 1e-12
         strength = Constraints.between(
             stiffness / sizes[:, None], (-efforts - braking) / sizes, (efforts - braking) / sizes
         )
         start, excess = np.zeros(len(free)), np.clip(braking, -efforts, efforts) - braking
         if excess.any():
-            start = np.linalg.lstsq(stiffness, excess, rcond=None)[0]
+            start[:] = np.linalg.lstsq(stiffness, excess, rcond=None)[0]
         constraints, start = feasible(strength.joined(self._bounds(state, rates)), start)
         caps = 2 * _SPEED * stack.speeds / w
-        pull = solve_levels(levels, constraints, start, caps, DAMPING, _CURVATURE)
+        pull = solve_levels(levels, constraints, start, caps, DAMPING, _CURVATURE)[-1]
         return np.asarray(np.clip(braking + stiffness @ pull, -efforts, efforts))
 
     def _bounds(self, state: State, rates: Floats) -> Constraints:
@@ -97,7 +94,7 @@ class TorqueStack:
             [lower + cushion, upper - cushion], (rates - speeds) / w, (rates + speeds) / w
         )
         bounds = Constraints.between(np.eye(len(rates)), lower, upper)
-        if (clearance := stack.clearance) and len(clearance.margins):
+        if clearance := stack.clearance:
             horizon = clearance.margins.max() + length
             gaps, slopes = clearance.measure(state, horizon)
             # A pair that is built close is not pushed apart by more than its margin.

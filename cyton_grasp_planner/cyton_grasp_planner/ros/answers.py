@@ -13,6 +13,7 @@ from cyton_grasp_planner.grasping import evaluate
 from cyton_grasp_planner.ik.solver import IkSolver
 from cyton_grasp_planner.kinematics.forward import base_pose
 from cyton_grasp_planner.motion.planner import solve_clear
+from cyton_grasp_planner.motion.scene import ArmScene
 from cyton_grasp_planner.ros import fields, objects
 from cyton_grasp_planner.ros.context import Context
 from cyton_grasp_planner.ros.grasps import grasp_to_message, joints_to_message
@@ -57,7 +58,7 @@ def evaluate_grasp(request: EvaluateGrasp.Request, context: Context) -> Evaluate
 
 
 def solve_ik(request: SolveIk.Request, context: Context) -> SolveIk.Response:
-    """The joints, nearest to the start, that put a link of the scene's arm at a pose."""
+    """The joints that put a link of the scene's arm at a pose: the nearest, then diverse ones."""
     snapshot, frame_from_tip = context.snapshot, fields.read_pose(request.pose.pose, "pose.pose")
     world, frame = snapshot.world, request.pose.header.frame_id or snapshot.world_frame
     robot, stamp = world.arm.robot, request.pose.header.stamp
@@ -67,6 +68,7 @@ def solve_ik(request: SolveIk.Request, context: Context) -> SolveIk.Response:
     world_from_tip = world_from_frame @ frame_from_tip
     start = robot.posture(fields.read_joints(request.start, robot, "start"), snapshot.posture)
     tip = robot.link(request.tip, "tip").name if request.tip else None
+    count = int(fields.optional_number(request, "count") or 1)
 
     solver = IkSolver(robot, tip, base_pose(world, world.arm.name))
     if request.avoid_collisions:
@@ -77,6 +79,17 @@ def solve_ik(request: SolveIk.Request, context: Context) -> SolveIk.Response:
         raise NoSolutionError(
             f"Out of reach: no posture inside the joint limits puts {solver.tip} at that pose."
         )
-    values = robot.joint_values(posture)
-    joints = {name: values[name] for name in solver.joints}
-    return SolveIk.Response(joints=joints_to_message(joints, Header(stamp=context.stamp)))
+    postures = posture[None]
+    if count > 1:
+        scene = ArmScene(world, snapshot.held) if request.avoid_collisions else None
+        postures = solver.diverse(
+            world_from_tip,
+            posture,
+            count=count,
+            accept=lambda each: scene is None or scene.collision(each) is None,
+        )
+    solutions = []
+    for values in map(robot.joint_values, postures):
+        joints = {name: values[name] for name in solver.joints}
+        solutions.append(joints_to_message(joints, Header(stamp=context.stamp)))
+    return SolveIk.Response(joints=solutions[0], solutions=solutions)

@@ -9,9 +9,9 @@ from cyton_grasp_msgs.msg import MirrorState, Scene, Status
 from rclpy.node import Node
 from sensor_msgs.msg import JointState
 
+from cyton_grasp_planner.ik.stack import warm_up
 from cyton_grasp_planner.ros.scene import scene_from_message
 from cyton_hw_driver.ros.runtime import LATCHED
-from cyton_sim_bridge.mirror.model import ArmModel
 from cyton_sim_bridge.ros.mirror.inbox import Inbox
 from cyton_sim_bridge.teleop.pilot import Pilot
 from cyton_sim_bridge.teleop.settings import Settings
@@ -85,9 +85,10 @@ class PilotLink:
 
     def _see_scene(self, scene: Scene) -> None:
         self.prefix = scene.header.frame_id.removesuffix("world")
-        model = ArmModel(scene_from_message(scene)[0])
-        model.tool_pose(model.robot.rest)  # Loads the compiled code before any input needs it.
-        if self.pilot and self.pilot.model.robot is model.robot:
-            self.pilot.model = model  # Its base may have moved.
-        else:
-            self.pilot = Pilot(model, self._settings)
+        world, held = scene_from_message(scene)
+        if not self.pilot or self.pilot.model.robot is not world.arm.robot:
+            pilot = Pilot(world, self._settings)
+            warm_up()  # These load the compiled code before any input needs it.
+            pilot.model.tool_pose(pilot.stack.linkage.robot.rest)
+            self.pilot = pilot
+        self.pilot.see(world, held.body if held else "")

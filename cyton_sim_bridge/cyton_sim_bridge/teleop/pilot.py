@@ -9,9 +9,11 @@ import numpy as np
 from cyton_grasp_planner.errors import InputError, UnknownNameError
 from cyton_grasp_planner.geometry.arrays import Floats
 from cyton_grasp_planner.geometry.pose import difference, from_rpy
+from cyton_grasp_planner.ik.stack import TaskStack
+from cyton_grasp_planner.model.world import World
 from cyton_sim_bridge.mirror.model import ArmModel
 from cyton_sim_bridge.teleop.settings import Settings
-from cyton_sim_bridge.teleop.steps import between, capped, shifted, step_tool
+from cyton_sim_bridge.teleop.steps import between, capped, shifted, stack_in, step_tool
 
 _LONGEST_STEP = 0.05  # [s] Time that a busy machine lost is not made up for.
 _LEAD = 0.25  # [s] At full joint speed: how far a command may be ahead of an arm.
@@ -49,15 +51,27 @@ class Pilot:
         obstacle: Why the last step did not move the arm as asked, or empty.
     """
 
-    def __init__(self, model: ArmModel, settings: Settings) -> None:
-        self.model, self.settings, self.obstacle = model, settings, ""
+    def __init__(self, world: World, settings: Settings) -> None:
+        self.settings, self.obstacle = settings, ""
+        self.see(world)
         self._world_from_tracking = from_rpy((0, 0, 0), settings.tracker_rpy)
         self._jogs: dict[str, tuple[float, Jog]] = {}
         self._clutched = False
         self._sample: tuple[float, str, Floats] | None = None
         self._owed = np.zeros(6)  # The tracker's motion that the tool has yet to make.
-        self._command = model.robot.rest
+        self._command = self.model.robot.rest
         self._commanded = self._stepped = self._resume = -math.inf
+
+    def see(self, world: World, held: str = "") -> None:
+        """Learn where the same arm and everything else now are, and which body it holds."""
+        self.model, self._scene = ArmModel(world), (world, held)
+        self._stack: TaskStack | None = None
+
+    @property
+    def stack(self) -> TaskStack:
+        """What moves the tool. It is made on first use, since scenes come far more often."""
+        self._stack = self._stack or stack_in(*self._scene, self.settings.joint_speed)
+        return self._stack
 
     def jog(self, source: str, jog: Jog, now: float) -> None:
         """Replace a source's input. Speeds over the settings' are lowered to them.
@@ -144,7 +158,7 @@ class Pilot:
             self.obstacle = "an arm is behind the target; if it stays so, send go_to_target"
             return {}
         reach = self.settings.joint_speed * model.max_speed * seconds
-        change = self._move_tool(start, reach, seconds) - start
+        change = self._move_tool(start, seconds) - start
         for _, jog in self._jogs.values():
             change += [jog.rates.get(name, 0.0) * seconds for name in model.names]
         self._command = model.clamp(start + np.clip(change, -reach, reach))
@@ -154,7 +168,7 @@ class Pilot:
             self._commanded = now
         return {model.names[i]: float(self._command[i]) for group in groups for i in group}
 
-    def _move_tool(self, start: Floats, reach: Floats, seconds: float) -> Floats:
+    def _move_tool(self, start: Floats, seconds: float) -> Floats:
         tool = self.model.tool_pose(start)
         shift = np.zeros(6)
         for _, jog in self._jogs.values():
@@ -168,10 +182,7 @@ class Pilot:
         settings = self.settings
         shift = capped(shift, settings.linear_speed * seconds, settings.angular_speed * seconds)
         slack = _TRACKER_SLACK if tracking else _TWIST_SLACK
-        moved = step_tool(self.model, start, shift, reach, slack)
-        if moved is None:
-            self.obstacle = "the tool can go no further that way; try another, or move a joint"
-            return start
-        if tracking:
+        moved, self.obstacle = step_tool(self.stack, start, shift, seconds, slack)
+        if tracking and not self.obstacle:
             self._owed = between(self.model.tool_pose(moved), shifted(tool, self._owed))
         return moved

@@ -2,12 +2,13 @@ import json
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import pdist
 
 from cyton_grasp_planner.cli import ik
 from cyton_grasp_planner.cli.main import main
 from cyton_grasp_planner.geometry.pose import difference, from_rpy, to_quaternion, to_rpy
-from cyton_grasp_planner.kinematics.forward import link_pose
-from support.arms import box_world
+from cyton_grasp_planner.kinematics.forward import base_pose, link_pose
+from support.arms import Oracle, box_world
 
 BENT = [0.2, 0.8, -0.3, 0.8, 0.2, 0.4, -0.1, 0.01]
 FAR = {"position": [2, 0, 0], "rpy": [0, 0, 0]}
@@ -65,6 +66,11 @@ def test_no_solution_at_all_exits_with_1(capsys):
         (['[{"position": [0, 0, 1], "quaternion_xyzw": [0, 0, 0, 0]}]'], "is zero"),
         (["[]", "--tip", "hand"], "unknown link 'hand'"),
         (["[]", "--near=0,45,0,0,0,0,0,0"], "degrees"),
+        ([json.dumps([FAR]), "--count=0"], "count must be"),
+        (["[]", "--tasks=pose,gase"], "Did you mean 'gaze'"),
+        (["[]", "--tasks=gaze"], "--gaze"),
+        ([json.dumps([FAR]), "--tasks=gaze", "--gaze=1,2"], "3 finite numbers"),
+        (["[]", "--margin=-1"], "margin"),
     ],
 )
 def test_bad_input_exits_with_2_and_says_why(capsys, arguments, message):
@@ -72,3 +78,44 @@ def test_bad_input_exits_with_2_and_says_why(capsys, arguments, message):
     output = capsys.readouterr()
     assert message in output.err
     assert not output.out
+
+
+def solved(capsys, model, pose, *options):
+    assert main(["ik", model, json.dumps([pose]), "--json", *options]) == 0
+    return json.loads(capsys.readouterr().out)
+
+
+def test_several_solutions_begin_with_the_nearest_and_are_far_apart(capsys):
+    robot = box_world().arm.robot
+    pose = link_pose(robot, BENT, "tool")
+    entry = {"position": list(pose[:3, 3]), "rpy": list(to_rpy(pose))}
+    result = solved(capsys, "cyton_alpha", entry, "--count=4", "--near=" + ",".join(map(str, BENT)))
+    postures = np.array([robot.posture(joints) for joints in result["all_solutions"][0]])
+    assert result["solutions"] == result["all_solutions"][0][:1]
+    assert postures[0, :7] == pytest.approx(BENT[:7], abs=1e-5)
+    assert len(postures) == 4 and pdist(postures).min() > 0.5
+    assert np.max([difference(each, pose) for each in link_pose(robot, postures, "tool")]) < 2e-6
+
+
+def test_tasks_are_met_in_the_order_given(capsys):
+    robot, entry = box_world().arm.robot, {"position": [0.35, 0.1, 0.0]}
+    result = solved(
+        capsys, "cyton_alpha", entry, "--tasks=position,gaze,posture", "--gaze=0.45,0.1,-0.1"
+    )
+    pose = link_pose(robot, robot.posture(result["solutions"][0]), "tool")
+    assert pose[:3, 3] == pytest.approx(entry["position"], abs=1e-6)
+    assert pose[:3, 2] == pytest.approx([0.5**0.5, 0, -(0.5**0.5)], abs=1e-5)
+    (misses,) = solved(capsys, "cyton_alpha", FAR, "--tasks=direction,position")["misses"]
+    assert misses["direction"] < 1e-6 < 1 < misses["position"]
+
+
+@pytest.mark.parametrize("options", [[], ["--tasks=pose,manipulability"]])
+def test_in_a_world_a_pose_that_collides_is_refused(capsys, options):
+    world = box_world()
+    postures = [[0, pitch, 0, 0.8, 0, 0.4, 0, 0.01] for pitch in (1.45, 0.9)]
+    poses = link_pose(world.arm.robot, postures, "tool", base_pose(world, "arm"))
+    poses = [{"position": list(pose[:3, 3]), "rpy": list(to_rpy(pose))} for pose in poses]
+    assert main(["ik", "box_world", json.dumps(poses), "--json", *options]) == 0
+    low, high = json.loads(capsys.readouterr().out)["solutions"]
+    assert low is None
+    assert not Oracle(box_world()).collisions([box_world().arm.robot.posture(high)])

@@ -6,6 +6,7 @@ import pytest
 from scipy.linalg import null_space
 from scipy.spatial.distance import pdist
 
+from cyton_grasp_planner.bench.ik import other_arm
 from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.geometry.pose import difference, from_position, from_rpy
 from cyton_grasp_planner.ik.solver import IkSolver
@@ -23,8 +24,10 @@ def alpha():
     return box_world().arm.robot
 
 
-@pytest.fixture(params=["alpha", "panda", "odd"])
+@pytest.fixture(params=["alpha", "panda", "odd", "UR-like", "SCARA", "telescopic"])
 def robot(request, alpha):
+    if request.param not in ("alpha", "panda", "odd"):
+        return other_arm(request.param)
     if request.param == "panda":
         return panda(request.getfixturevalue("shared"))
     return alpha if request.param == "alpha" else odd_arm(1)
@@ -105,6 +108,28 @@ def test_solutions_are_distinct_and_ordered(alpha):
     assert (np.diff(np.linalg.norm(found - alpha.rest, axis=1)) >= 0).all()
 
 
+@pytest.mark.parametrize(("name", "branches"), [("UR-like", 8), ("SCARA", 2)])
+def test_diverse_solutions_are_all_the_branches_of_an_arm_with_none_to_spare(name, branches):
+    robot = other_arm(name)
+    posture = np.array([0.3, -1.2, 1.4 if branches == 8 else 0.1, -1.0, 1.0, 0.5])[
+        : len(robot.driven)
+    ]
+    solver = IkSolver(robot, frame_from_base=BASE)
+    pose = link_pose(robot, posture, solver.tip, BASE)
+    found = solver.diverse(pose, posture, count=20)
+    assert_solves(solver, found, [pose] * branches)
+    np.testing.assert_allclose(found[0], posture, atol=1e-5)
+
+
+def test_diverse_solutions_are_spread_and_pass_the_callers_test(shared):
+    robot = panda(shared)
+    solver, pose = IkSolver(robot), link_pose(robot, robot.rest, "panda_hand")
+    assert pdist(solver.diverse(pose)).min() > 2 * pdist(solver.solutions(pose)).min()
+    found = solver.diverse(pose, count=5, accept=lambda posture: posture[0] > 0.5)
+    assert len(found) == 5 and (found[:, 0] > 0.5).all()
+    assert solver.diverse(pose, accept=lambda _: False).shape == (0, 8)
+
+
 def test_a_result_depends_on_neither_batch_nor_thread(alpha):
     solver, poses = IkSolver(alpha), link_pose(alpha, random_postures(alpha, 200), "tool")
     with ThreadPoolExecutor(3) as pool:
@@ -144,6 +169,7 @@ def test_default_tip_is_the_tool_or_where_the_fingers_fork(alpha, shared):
         (lambda robot: IkSolver(robot).solve([0.3, 0, 0]), "4x4"),
         (lambda robot: IkSolver(robot).solve(np.diag([2, 1, 1, 1])), "rotation"),
         (lambda robot: IkSolver(robot).solve(np.eye(4), [0, 0]), "8 finite joint values"),
+        (lambda robot: IkSolver(robot).solve(np.eye(4), BENT * np.nan), "8 finite joint values"),
         (lambda robot: IkSolver(robot).solutions(np.eye(4), count=0), "count"),
         (lambda robot: IkSolver(robot).line(BENT, [np.inf, 0, 0]), "offset"),
     ],

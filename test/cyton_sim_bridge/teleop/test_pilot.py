@@ -7,10 +7,11 @@ from numpy.testing import assert_allclose
 from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.formats.load import load_world
 from cyton_grasp_planner.geometry.pose import difference, from_position, from_rpy
-from cyton_sim_bridge.mirror.model import ArmModel
+from cyton_grasp_planner.ik.solver import IkSolver
 from cyton_sim_bridge.teleop.controls import from_gamepad, from_key
 from cyton_sim_bridge.teleop.pilot import Jog, Pilot
 from cyton_sim_bridge.teleop.settings import Settings
+from support.arms import Oracle
 
 PERIOD = 0.02
 BENT = [0.1, 0.4, 0.1, 0.7, 0.1, 0.6, 0.1, 0.02]
@@ -20,8 +21,9 @@ class Rig:
     """A pilot with an arm that is always where it was told to be."""
 
     def __init__(self, world="box_world", posture=BENT, **settings):
-        self.model = ArmModel(load_world(world, visuals=False))
-        self.pilot = Pilot(self.model, Settings(**settings))
+        self.world = load_world(world, visuals=False)
+        self.pilot = Pilot(self.world, Settings(**settings))
+        self.model = self.pilot.model
         self.posture, self.now, self.commands = np.array(posture, float), 0.0, []
 
     @property
@@ -98,6 +100,28 @@ def test_a_straight_arm_that_is_pulled_longer_stays_still():
     rig = Rig("gamma_300_world", [0] * 8)
     rig.run(0.5, twist(0, 0, 0.05, 0, 0, 0))
     assert not any(rig.commands)
+
+
+@pytest.mark.parametrize("direction", [(1, 0, 0), (0, 1, 0), (1, 1, -1)])
+def test_an_almost_straight_arm_does_not_shake(direction):
+    rig = Rig("gamma_300_world", [0, 0.01, 0, -0.02, 0, 0.01, 0, 0])
+    path = rig.run(2.0, twist(*(0.03 * np.array(direction)), 0, 0, 0))
+    steps = np.diff(path, axis=0)
+    assert not (steps[1:] * steps[:-1] < -((0.05 * PERIOD) ** 2)).any()
+
+
+def test_the_tool_stops_just_above_the_table_and_can_leave_it():
+    rig = Rig("gamma_300_world")
+    rig.posture = IkSolver(rig.model.robot, None, rig.model.world_from_base).nearest(
+        from_rpy((0.33, 0.0, 0.44), (0, 2.6, 0)), BENT
+    )
+    path, oracle = rig.run(3.0, twist(0, 0, -0.05, 0, 0, 0)), Oracle(rig.world)
+    assert "next to table" in rig.pilot.obstacle
+    assert not any(rig.commands[-20:])
+    assert 0.0025 <= oracle.distance(path[-1:], [p for p in oracle.pairs if "table" in p]) < 0.0035
+    low = rig.tool[2, 3]
+    rig.run(0.5, twist(0, 0, 0.05, 0, 0, 0))
+    assert rig.tool[2, 3] > low + 0.015
 
 
 def test_commands_wait_for_an_arm_that_lags():
