@@ -137,15 +137,16 @@ def test_rviz_gets_what_the_page_draws(ros, user):
     assert {marker.header.frame_id for marker in markers} == {"world"}
 
 
+@pytest.fixture(scope="class")
+def page(address):
+    with chromium(paint=False) as opened:
+        opened.goto(address)
+        opened.get_by_text("At the target").wait_for()
+        yield opened
+
+
 @needs_chromium
 class TestInChromium:
-    @pytest.fixture(scope="class")
-    def page(self, address):
-        with chromium(frame_ms=1000) as opened:
-            opened.goto(address)
-            opened.get_by_text("At the target").wait_for()
-            yield opened
-
     def test_a_slider_moves_the_joint_on_the_ros_side(self, ros, page):
         track = row(page, "wrist_yaw").locator(".mantine-Slider-track").bounding_box()
         page.mouse.click(track["x"] + 0.6 * track["width"], track["y"] + track["height"] / 2)

@@ -22,11 +22,20 @@ _FEW_FRAMES = """
 window.requestAnimationFrame = (draw) => setTimeout(() => draw(performance.now()), %d);
 window.cancelAnimationFrame = (id) => clearTimeout(id);
 """
+_NO_TRIANGLES = """
+for (const name of ["Arrays", "Elements", "ArraysInstanced", "ElementsInstanced"]) {
+    WebGL2RenderingContext.prototype["draw" + name] = () => {};
+}
+WebGL2RenderingContext.prototype.clear = () => {};
+"""
 
 
 @contextlib.contextmanager
-def chromium(width=900, height=760, frame_ms=250):
-    """Yield a playwright page, which can reach this machine alone."""
+def chromium(width=900, height=760, frame_ms=250, paint=True):
+    """Yield a playwright page, which can reach this machine alone.
+
+    Without `paint` the 3D view is built but stays blank, which takes far less CPU.
+    """
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
@@ -35,6 +44,8 @@ def chromium(width=900, height=760, frame_ms=250):
             page = browser.new_page(viewport={"width": width, "height": height})
             page.set_default_timeout(1000 * TIMEOUT)
             page.add_init_script(_FEW_FRAMES % frame_ms)
+            if not paint:
+                page.add_init_script(_NO_TRIANGLES)
             yield page
         finally:
             browser.close()

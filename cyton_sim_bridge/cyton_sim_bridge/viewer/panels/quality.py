@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from cyton_grasp_planner.model.body import Body
 from cyton_grasp_planner.model.shapes import Color, Shape
 from cyton_grasp_planner.tolerances import LEAST_EPSILON
@@ -25,6 +27,7 @@ class QualityPanel:
         self._measured: ShownGrasp | None = None
         self._shapes: dict[str, tuple[Shape, ...]] = {}
         self._forces: tuple[Force, ...] = ()
+        self._drawn = np.empty(0)
         self._wanted = {
             "hand": gui.add_checkbox("Show the hand", True),
             "contacts": gui.add_checkbox("Contacts", True),
@@ -95,7 +98,10 @@ class QualityPanel:
                 name.partition("/")[0] for name in (each.first, each.second)
             ):
                 forces.append(each)
-        arrows = marks.force_arrows(forces)
+        figures = np.array([[*50 * each.position, *each.force] for each in forces])
+        if figures.shape == self._drawn.shape and np.allclose(figures, self._drawn, 0, 0.01):
+            return  # Resting contacts tremble, and would be sent again and again.
+        self._drawn, arrows = figures, marks.force_arrows(forces)
         page.canvas.draw("forces", [Part(arrows)] if arrows else [])
         totals: dict[str, Any] = {}
         for each in forces:
