@@ -2,12 +2,16 @@
 
 import json
 import os
+import pty
+import re
+import select
 import signal
 import time
 
 import pytest
 from cyton_grasp_msgs.msg import ArmStatus
 
+from cyton_sim_bridge.launcher.processes import spawn
 from support.processes import (
     CYTON_GRASP,
     Process,
@@ -16,6 +20,7 @@ from support.processes import (
     descendants,
     start_node,
 )
+from support.workbench import User
 
 ARM = """
 version: 1
@@ -37,13 +42,14 @@ def test_a_seeded_die_is_lifted_and_held(tmp_path):
     assert 0.05 <= report["lift"] < 0.15
     assert 0 < report["max_mirror_error"] < 0.02
     assert "approach" in result.stderr
+    assert "workbench" not in result.stderr
     assert "Traceback" not in result.stderr
 
 
 def test_a_body_too_big_for_the_gripper_exits_with_the_reasons(tmp_path):
     world = tmp_path / "big block.yaml"
     world.write_text(TABLE + "  - {name: block, box: [0.1, 0.1, 0.1], position: [0.4, 0, 0.45]}")
-    result = cyton_grasp("demo", "--headless", "--world", world, "--json", timeout=COMPILING)
+    result = cyton_grasp("demo", "--world", world, "--json", timeout=COMPILING)
     assert result.returncode == 1, result.stderr
     report = json.loads(result.stdout)
     assert not report["picked"]
@@ -63,6 +69,24 @@ def test_ctrl_c_twice_in_mid_motion_leaves_no_process():
         assert_all_end(nodes)
 
 
+def test_at_a_terminal_it_prints_the_address_and_stays_until_ctrl_c():
+    ours, its = pty.openpty()
+    demo, shown = spawn([CYTON_GRASP, "demo"], stdout=its, stderr=its), ""
+    try:
+        while not (found := re.search(r"Open (http://127\.0\.0\.1:\d+) ", shown)):
+            assert select.select([ours], [], [], COMPILING)[0], shown
+            shown += os.read(ours, 4096).decode()
+        with User(found[1]) as user:
+            user.read("At the target")
+        assert "Picking" not in shown
+        demo.send_signal(signal.SIGINT)
+        assert demo.wait(60) == 0
+    finally:
+        demo.kill()
+        os.close(ours)
+        os.close(its)
+
+
 def test_the_demo_keeps_away_from_an_arm_that_is_already_running(ros):
     with start_node("cyton_hw_driver", "driver"):
         ros.receive(ArmStatus, "real/status", latched=True)
@@ -77,6 +101,7 @@ def test_the_demo_keeps_away_from_an_arm_that_is_already_running(ros):
         (["--pick", "d21"], None, "unknown body 'd21'"),
         (["--pick", "table"], None, "'table' is fixed"),
         (["--seed", "-1"], None, "--seed is -1"),
+        (["--record", "."], None, "exists"),
         (["--world", "nowhere.yaml"], None, "nowhere.yaml"),
         ([], TABLE, "no loose body"),
         ([], "version: 1\nbodies: [{name: die, model: d6}]", "no arm"),

@@ -10,6 +10,7 @@ from cyton_grasp_msgs.msg import BodyPoses, GraspAttempt, GraspMark, MirrorState
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
 from std_msgs.msg import String
+from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
 
 from cyton_grasp_planner.geometry.pose import from_position
@@ -149,8 +150,14 @@ def page(address):
 class TestInChromium:
     def test_a_slider_moves_the_joint_on_the_ros_side(self, ros, page):
         track = row(page, "wrist_yaw").locator(".mantine-Slider-track").bounding_box()
-        page.mouse.click(track["x"] + 0.6 * track["width"], track["y"] + track["height"] / 2)
-        angle = float(row(page, "wrist_yaw").locator("input").last.input_value())
+        page.mouse.move(track["x"] + 0.6 * track["width"], track["y"] + track["height"] / 2)
+        page.mouse.down()
+        state(ros, lambda now: joint(now, "wrist_yaw")[1] > 5)
+        page.mouse.up()
+        state(ros, lambda now: now.at_target)
+        figure = row(page, "wrist_yaw").locator("input").last
+        angle = joint(state(ros), "wrist_yaw")[1]
+        ros.wait_until(lambda: float(figure.input_value()) == pytest.approx(angle, abs=0.1))
         assert 10 < angle < 25
         state(ros, near("wrist_yaw", [angle] * 3))
 
@@ -172,6 +179,10 @@ class TestInChromium:
         assert joint(state(ros), "shoulder_roll") == pytest.approx(halted, abs=1.5)
         press(page, "Resume")
         state(ros, lambda now: not now.stopped)
+        page.keyboard.press("Escape")
+        state(ros, lambda now: now.stopped)
+        ros.call(Trigger, "resume")
+        page.get_by_text("Stopped", exact=True).wait_for(state="hidden")
 
     def test_plan_choose_a_grasp_and_pick(self, ros, page):
         attempts = ros.record(GraspAttempt, "grasp_attempt")

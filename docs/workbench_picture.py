@@ -1,0 +1,50 @@
+"""Make docs/workbench.png: run the demo, pick a die from the page, and photograph it."""
+
+import io
+import sys
+from pathlib import Path
+
+from PIL import Image
+
+from cyton_sim_bridge.demo.session import compile_kernels, running_demo
+
+DOCS = Path(__file__).resolve().parent
+BODY, PATIENCE = "d12", 300.0  # [s]
+FROM_BODY, AIM = (0.125, -0.155, 0.085), (-0.008, 0.004, 0.008)  # [m] The camera, and its aim.
+
+
+def main() -> None:
+    """Drive the page through its socket first, since drawing in software is slow."""
+    sys.path.insert(0, str(DOCS.parent / "test"))
+    from support.browser import chromium, press
+    from support.workbench import User
+
+    compile_kernels()
+    with running_demo("", http_port=0) as demo, User(demo.address()) as user:
+        user.read("At the target")
+        user.set("Body", BODY)
+        user.set("Time [s]", 4.0)
+        user.press("Plan")
+        user.read("Found", PATIENCE)
+        user.press("Shake it")
+        user.read("times in", PATIENCE)
+        user.set("Show it", True)
+        user.wait(lambda: user.drawn("wrench"))
+        body = demo.true_pose(BODY)[:3, 3]
+        camera, aim = (",".join(map(str, body + offset)) for offset in (FROM_BODY, AIM))
+        query = f"initialCameraPosition={camera}&initialCameraLookAt={aim}&fixedDpr=1"
+        with chromium(1280, 720) as page:
+            page.set_default_timeout(1000 * PATIENCE)
+            page.goto(f"{demo.address()}/?{query}")
+            press(page, "Plan", "tab")
+            page.add_style_tag(content=".mantine-Notifications-root {display: none}")
+            page.wait_for_function(
+                "getComputedStyle(document.querySelector('canvas')).opacity == 1"
+            )
+            page.wait_for_timeout(5000)
+            picture = Image.open(io.BytesIO(page.screenshot()))
+    picture.convert("RGB").save(DOCS / "workbench.png", optimize=True)
+
+
+if __name__ == "__main__":
+    main()
