@@ -103,11 +103,13 @@ def close(
     anatomy, joints = anatomy_of(hand), hand.joint_values(posture)
     pose = invert(target.world_from_body) @ world_from_hand
     grasp = evaluate_grasp(hand, target.body, pose, joints, friction)
+    jaw_links = {name for joint in hand.moving for name in hand.descendants(joint.child)}
     for _ in range(_CENTERINGS if len(anatomy.groups) == 1 else 0):
-        if len({contact.link for contact in grasp.contacts}) != 1:
+        on_jaws = [contact for contact in grasp.contacts if contact.link in jaw_links]
+        if len({contact.link for contact in on_jaws}) != 1:
             break
         pose, across = grasp.object_from_hand, grasp.object_from_hand[:3, :3] @ anatomy.across
-        pushing = np.sign(np.mean([contact.normal for contact in grasp.contacts], axis=0) @ across)
+        pushing = np.sign(np.mean([contact.normal for contact in on_jaws], axis=0) @ across)
         # The touching jaw backs off a little, and the other comes up to the body.
         start = from_position(-pushing * across * 1e-5) @ pose
         way = -pushing * across * float(np.abs(anatomy.apertures).max())

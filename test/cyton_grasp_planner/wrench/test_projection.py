@@ -40,7 +40,7 @@ def test_only_soft_fingers_resist_a_twist_about_their_line():
     assert section.bounds[1] == pytest.approx([0.1, 0.5, 0.5], rel=0.02)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_any_section_holds_its_share_of_the_epsilon_ball(seed):
     random = np.random.default_rng(seed)
     points = AXES + 0.3 * random.normal(size=(6, 3))

@@ -41,7 +41,7 @@ def test_an_off_centre_gripper_is_centred_and_grips():
     pose, met = free_hand.approach(hand, opened, above, [die])
     assert met == "die"
     grasp = free_hand.close(hand, opened, pose, die)
-    assert {contact.link for contact in grasp.contacts} == {"left_finger", "right_finger"}
+    assert {contact.link for contact in grasp.contacts} >= {"left_finger", "right_finger"}
     assert grasp.joints["gripper"] == pytest.approx(np.ptp(die.body.mesh.bounds[:, 0]), abs=6e-4)
     with pytest.raises(NoSolutionError, match="nothing lies ahead"):
         free_hand.approach(hand, opened, from_position((0.2, 0, 0)) @ above, [die])
