@@ -36,8 +36,8 @@ def anatomy_of(hand: Robot) -> Anatomy:
 def hovering(hand: Robot, target: PlacedBody) -> Floats:
     """A `world_from_hand` just above a body, pointing down, to close across its narrower side."""
     anatomy, mesh = anatomy_of(hand), target.body.mesh.transformed(target.world_from_body)
-    sides = target.world_from_body[:3, :3].T * (1, 1, 0)
-    sides = [side / np.linalg.norm(side) for side in sides if np.linalg.norm(side) > 0.5]
+    axes = target.world_from_body[:3, :3].T * (1, 1, 0)
+    sides = [side / np.linalg.norm(side) for side in axes if np.linalg.norm(side) > 0.5]
     across, down = min(sides, key=lambda side: np.ptp(mesh.vertices @ side)), np.array([0, 0, -1.0])
     own_across = anatomy.across - anatomy.approach * (anatomy.across @ anatomy.approach)
     own_across /= np.linalg.norm(own_across)

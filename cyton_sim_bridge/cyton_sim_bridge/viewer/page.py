@@ -82,7 +82,8 @@ class Page:
     def __init__(
         self, server: viser.ViserServer, backend: Backend, controls: Controls | None
     ) -> None:
-        self.server, self.gui, self.backend, self.controls = server, server.gui, backend, controls
+        self.server, self.backend, self.controls = server, backend, controls
+        self.gui: Any = server.gui  # mypy takes the `value` of viser's controls for read-only.
         self.canvas = Canvas(server.scene, lambda name: self.post(self.select, name))
         self.now = backend.snapshot(forces=False)
         self.body = self.robot = self.hand = ""

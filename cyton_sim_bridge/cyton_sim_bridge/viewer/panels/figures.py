@@ -59,7 +59,8 @@ class FiguresPanel:
     def _arms(self, posed: PlacedRobot) -> dict[str, list[Part]]:
         page, robot = self._page, posed.robot
         base, (name, solid) = base_pose(page.now.world, posed.name), self._solid(posed)
-        ghosts = [("target", page.target(posed), TARGET, 1)]
+        ghosts: list[tuple[str, Floats | None, Color, int]] = []
+        ghosts.append(("target", page.target(posed), TARGET, 1))
         if arms := page.now.arms:
             ghosts += [("real", arms.real, REAL, -1), ("simulated", arms.simulated, SIMULATED, 0)]
         if frozen := page.frozen:
