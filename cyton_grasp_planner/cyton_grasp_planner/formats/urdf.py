@@ -96,6 +96,10 @@ def _check_root(root: Element) -> None:
     namespace = root.tag.removesuffix("robot")
     if root.tag.rpartition("}")[2] != "robot":
         raise InputError(f"not a URDF: its root element is <{root.tag}>, not <robot>")
+    if root.find("palm") is not None and root.find("link") is None:
+        raise InputError(
+            "it is a GraspIt! robot: name it .xml, or `cyton-grasp convert` it to URDF"
+        )
     for element in root.iter():
         element.tag = element.tag.removeprefix(namespace)
         if "xacro" in element.tag.partition("}")[0]:

@@ -17,6 +17,8 @@ PAD_KINDS = ("tip", "phalanx", "palm")
 MOST_EIGENGRASPS = 16
 """The closure included."""
 
+_WIDE = 1.5 * np.pi  # A finger with more range than this is open at rest, not at its limit.
+
 
 @dataclass(frozen=True, eq=False)
 class Pad:
@@ -91,20 +93,44 @@ def stated_overrides(robot: Robot) -> Overrides:
     """A GraspIt! hand's closing directions, approach, virtual contacts and eigengrasps."""
     if not (traits := robot.traits) or not traits.is_hand:
         return Overrides()
-    closing = {}
-    if any(dof.velocity for dof in traits.dofs):
-        for dof in traits.dofs:
-            if (joint := robot.joint(dof.joint)) in robot.driven and joint.lower < joint.upper:
-                closing[joint.name] = float(np.sign(dof.velocity))
-    frame = traits.palm_from_approach
+    closing, opened, closed = _closing(robot, traits), {}, {}
+    for name, way in closing.items():
+        joint = robot.joint(name)
+        shut = float(np.clip(joint.rest + way * np.pi / 2, joint.lower, joint.upper))
+        if joint.kind == "revolute" and joint.upper - joint.lower > _WIDE:
+            opened |= {name: joint.rest} if not way or shut != joint.rest else {}
+            closed |= {name: shut} if shut != joint.rest else {}
+    frame, eigengrasps = traits.palm_from_approach, _eigengrasps(robot, traits, closing)
+    if eigengrasps is None and opened.keys() - closed.keys():
+        eigengrasps = ()  # Guesses would bend such joints over all their range.
     stated = Overrides(
         closing=closing,
+        open=opened,
+        closed=closed,
         approach=None if frame is None else frame[:3, 2],
         pads=_pads(robot, traits),
-        eigengrasps=_eigengrasps(robot, traits, closing),
+        eigengrasps=eigengrasps,
     )
-    sizes = {key: getattr(stated, key) for key in ("closing", "approach", "pads", "eigengrasps")}
-    return replace(stated, keys=tuple(k for k, v in sizes.items() if v is not None and len(v)))
+    keys = ("closing", "open", "closed", "approach", "pads", "eigengrasps")
+    sizes = {key: getattr(stated, key) for key in keys}
+    return replace(
+        stated,
+        keys=tuple(k for k, v in sizes.items() if v is not None and (len(v) or k == "eigengrasps")),
+    )
+
+
+def _closing(robot: Robot, traits: Traits) -> dict[str, float]:
+    """The signs of the default velocities, if any DOF has one.
+
+    A thumb may have one at every joint, though its first joints only bring it into opposition. So
+    where over three DOFs close a finger, all but the last two are left to the planner.
+    """
+    free = [joint.name for joint in robot.driven if joint.lower < joint.upper]
+    ways = {dof.joint: float(np.sign(dof.velocity)) for dof in traits.dofs if dof.joint in free}
+    for chain in traits.chains:
+        if len(closers := [joint for joint in chain.joints if ways.get(joint)]) > 3:
+            ways = {joint: way for joint, way in ways.items() if joint not in closers[:-2]}
+    return ways if any(ways.values()) else {}
 
 
 def _pads(robot: Robot, traits: Traits) -> tuple[Pad, ...]:

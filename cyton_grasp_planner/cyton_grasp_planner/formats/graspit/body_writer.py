@@ -43,8 +43,9 @@ def fused(links: Sequence[Link], material: str) -> Body:
     material = next((link.material for link in solid if link.material), material)
     youngs = next((link.youngs for link in solid if link.youngs), None)
     if not (parts := [link.inertial for link in links if link.inertial]):
-        speck = (None, None, None) if shapes else (GRAM, np.zeros(3), np.eye(3) * MM**2)
-        return Body("", shapes, material, *speck, youngs)
+        if shapes:
+            return Body("", shapes, material, youngs=youngs)
+        return Body("", (), material, GRAM, np.zeros(3), np.eye(3) * MM**2)
     mass = sum(part.mass for part in parts)
     center = np.sum([part.mass * part.center for part in parts], axis=0) / mass
     inertia = np.zeros((3, 3))

@@ -22,7 +22,8 @@ def add_outline(root: Element, layout: Layout) -> None:
     for link in robot.links:
         _add_part(top, layout, link, named)
     for joint in robot.joints:
-        element = SubElement(top, "hinge", name=joint.name, parent=joint.parent, child=joint.child)
+        names = {"name": joint.name, "parent": joint.parent, "child": joint.child}
+        element = SubElement(top, "hinge", names)
         if joint in numbers:
             element.set("joint", str(numbers[joint]))
             add_transform(
