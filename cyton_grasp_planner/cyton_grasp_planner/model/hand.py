@@ -93,7 +93,7 @@ def stated_overrides(robot: Robot) -> Overrides:
     """A GraspIt! hand's closing directions, approach, virtual contacts and eigengrasps."""
     if not (traits := robot.traits) or not traits.is_hand:
         return Overrides()
-    closing, opened, closed = _closing(robot, traits), {}, {}
+    closing, opened, closed = _closing(robot, traits), dict[str, float](), dict[str, float]()
     for name, way in closing.items():
         joint = robot.joint(name)
         shut = float(np.clip(joint.rest + way * np.pi / 2, joint.lower, joint.upper))
