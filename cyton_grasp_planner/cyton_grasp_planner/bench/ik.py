@@ -151,8 +151,12 @@ def _trac_ik(solver: IkSolver, poses: Floats, middle: Floats) -> Solve | None:
     start = middle[: len(solver.joints)].copy()
 
     def solve(index: int) -> Floats | None:
-        result = pytracik.ik(peer, start, *goals[index])
-        return np.concatenate([result[1:], middle[len(start) :]]) if result[0] >= 0 else None
+        # Its limit is on the wall clock, so on a busy machine it gets the CPU time that it lost.
+        deadline = time.process_time() + 1.8 * _TIME_LIMIT
+        while time.process_time() < deadline:
+            if (result := pytracik.ik(peer, start, *goals[index]))[0] >= 0:
+                return np.concatenate([result[1:], middle[len(start) :]])
+        return None
 
     return solve
 

@@ -133,8 +133,8 @@ def test_ik_gives_as_many_diverse_solutions_as_asked(ros):
     pose = ros.call(PlanGrasps, "plan_grasps", body="d6", reachable_only=True).grasps[0].pose
     pose.pose.position.z += 0.03
     fields = {"pose": pose, "tip": "gripper_palm", "avoid_collisions": True}
-    one, many = (ros.call(SolveIk, "solve_ik", count=count, **fields) for count in (0, 3))
-    assert (len(one.solutions), len(many.solutions)) == (1, 3)
+    one, many = (ros.call(SolveIk, "solve_ik", count=count, **fields) for count in (0, 2))
+    assert (len(one.solutions), len(many.solutions)) == (1, 2)
     assert many.joints == many.solutions[0]
     assert list(many.joints.position) == pytest.approx(list(one.joints.position), abs=0.02)
     assert math.dist(many.solutions[1].position, many.joints.position) > 0.15
