@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 
 _PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 _ALLOWANCE = 5.0  # Percent of overshoot beyond the wanted, past which tuning has failed.
-_PAYLOAD_SHARE = 0.1
 _RANGES = {
     "settling_time": (0.01, 10.0),
     "overshoot": (0.0, 50.0),
@@ -44,8 +43,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--settling-time", metavar="S", type=float, default=0.2, help="to within 2%%; default 0.2")
     add("--overshoot", metavar="PERCENT", type=float, default=0.0, help="wanted; default 0")
     add("--sag", metavar="RAD", type=float, default=0.004, help="under gravity; default 0.004")
-    add("--step", metavar="RAD", type=float, default=0.1, help="that is tried; default 0.1")
-    add("--payload", metavar="KG", type=float, help="default a tenth of the robot's mass")
+    add("--step", metavar="RAD", type=float, default=0.3, help="the largest; default 0.3")
+    add("--payload", metavar="KG", type=float, help="default at most a tenth of the robot's mass")
     add("--tip", metavar="LINK", help="carries the payload; default the tool, or the last link")
     add("--posture", metavar="V,V,...", action="append", help="to step from; may be repeated")
     add("--servos", metavar="FILE", help="a servo file to start from; all but its gains are kept")
@@ -58,20 +57,19 @@ def run(args: argparse.Namespace) -> int:
     """Tune and report. Gains that fail their check are reported and drawn, but not written."""
     _check(args)
     from cyton_grasp_planner.formats.load import load_robot
-    from cyton_grasp_planner.model.inertia import link_inertial
     from cyton_grasp_planner.physics.servo_file import (
         Fittings,
         ServoFile,
         read_servos,
         write_servos,
     )
-    from cyton_grasp_planner.physics.tuning import Wanted, tune
+    from cyton_grasp_planner.physics.tuning import Wanted, tune, usual_payload
 
     robot = load_robot(args.robot, visuals=False)
     given = read_servos(args.servos) if args.servos else ServoFile(robot.name, {})
     given.check([robot])
-    mass = sum(link_inertial(link).mass for link in robot.links)
-    payload = float(f"{_PAYLOAD_SHARE * mass:.2g}") if args.payload is None else args.payload
+    fittings = Fittings([given])
+    payload = usual_payload(robot, args.tip, fittings) if args.payload is None else args.payload
     postures = {
         f"posture {number}": robot.posture([to_number(v, "--posture") for v in text.split(",")])
         for number, text in enumerate(args.posture or (), start=1)
@@ -79,12 +77,11 @@ def run(args: argparse.Namespace) -> int:
     with waiting(f"Tuning {robot.name}"):
         tuned, used = tune(
             robot,
-            Wanted(args.settling_time, args.overshoot / 100, args.sag),
+            Wanted(args.settling_time, args.overshoot / 100, args.sag, args.step),
             payload=payload,
             tip=args.tip,
-            step=args.step,
             postures=postures,
-            fittings=Fittings([given]),
+            fittings=fittings,
         )
     rows = [_describe(each) for each in tuned]
     if args.json:
@@ -97,7 +94,7 @@ def run(args: argparse.Namespace) -> int:
         if each.overloaded:
             raise NoSolutionError(
                 f"{each.joint.name} does not follow its step. It bears up to {each.load:.3g}, and "
-                f"its effort is {each.joint.effort:g}: try a smaller --payload or a larger --step"
+                f"its effort is {each.joint.effort:g}: try a smaller --payload"
             )
         if 100 * each.overshoot > args.overshoot + _ALLOWANCE:
             raise NoSolutionError(

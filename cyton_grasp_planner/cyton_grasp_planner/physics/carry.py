@@ -42,10 +42,7 @@ def carry_state(before: _Stage, after: _Stage) -> set[str]:
                 sources.append(old.servos[name][source])
                 sinks.append(new.servos[name][sink])
 
-    target, by_torque = motors.target.copy(), old_motors.by_torque[sources]
-    target[sinks], motors.torque[sinks] = old_motors.target[sources], old_motors.torque[sources]
-    motors.settle(target)
-    motors.switch(np.array(sinks, dtype=np.int64)[by_torque], by_torque=True)
+    motors.take_over(old_motors, np.array(sources, np.int64), np.array(sinks, np.int64))
     return moved
 
 

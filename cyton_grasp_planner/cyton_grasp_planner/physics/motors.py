@@ -49,6 +49,14 @@ class Motors:
         self.switch(indices, by_torque=False)
         self.target[indices] = self._sent[:, indices] = self.data.ctrl[indices] = target
 
+    def take_over(self, other: "Motors", sources: Ints, sinks: Ints) -> None:
+        """Go on with what some of another model's servos were told, even if it is yet to arrive."""
+        self.settle(other.target[sources], sinks)
+        if lead := min(len(self._sent), len(other._sent)):
+            self._sent[-lead:, sinks] = other._sent[-lead:, sources]
+        self.switch(sinks[other.by_torque[sources]], by_torque=True)
+        self.torque[sinks], self.data.ctrl[sinks] = other.torque[sources], other.data.ctrl[sources]
+
     def switch(self, indices: Ints, *, by_torque: bool) -> None:
         """Change how some servos are controlled. One that leaves torque control holds its place."""
         if not by_torque:

@@ -9,6 +9,7 @@ import numpy as np
 
 from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.geometry.arrays import Floats
+from cyton_grasp_planner.model.inertia import link_inertial
 from cyton_grasp_planner.model.robot import Gains, Inertial, Joint, Link, Robot
 from cyton_grasp_planner.model.world import PlacedRobot, World
 from cyton_grasp_planner.physics.builder import TIMESTEP
@@ -23,6 +24,7 @@ BAND = 0.02
 _SAMPLES = 200  # Postures in which the inertia and the load are looked up.
 _METRES_PER_RADIAN = 0.1  # Turns a wanted step or sag into a sliding joint's.
 _PAYLOAD_RADIUS = 0.02  # m
+_PAYLOAD_SHARE, _FAIR_LOAD = 0.1, 0.8  # Of the robot's mass; of a joint's effort.
 _MAX_SPEED = 0.25 / TIMESTEP  # rad/s. A faster response than this is lost between two steps.
 _SLACK = 0.02  # Overshoot beyond the wanted, above which a joint gets more damping ...
 _MORE_DAMPING, _ROUNDS = 1.25, 5  # ... by this factor, at most so many times less one.
@@ -36,11 +38,13 @@ class Wanted:
         settling_time: [s] To come within `BAND`, the servo's delay aside.
         overshoot: A fraction of the step.
         sag: [rad] The most that gravity may deflect a joint; a tenth of it in metres.
+        step: [rad] The largest for which the overshoot must hold; likewise. It is the one tried.
     """
 
     settling_time: float = 0.2
     overshoot: float = 0.0
     sag: float = 0.004
+    step: float = 0.3
 
     @property
     def damping_ratio(self) -> float:
@@ -58,16 +62,26 @@ class Wanted:
         shape = np.cos(ringing * phase) + ratio * phase * np.sinc(ringing * phase / math.pi)
         return float(phase[np.abs(np.exp(-ratio * phase) * shape) > BAND][-1] / self.settling_time)
 
-    def gains(self, inertia: float, load: float, kind: str) -> Gains:
-        """For a joint's inertia [kg m^2 or kg] and its load from gravity [N m or N].
+    def gains(self, inertia: float, load: float, effort: float, joint: Joint) -> Gains:
+        """For a joint's inertia [kg m^2 or kg], its load from gravity and its effort [N m or N].
 
         Where the load calls for a stiffer servo than the response does, the damping grows with
-        it, so that one pole stays near the wanted frequency and only the other moves out.
+        it, so that one pole stays near the wanted frequency and only the other moves out. It is also
+        enough to brake in time, when the step saturates the servo and gravity helps it on.
         """
         speed = self.frequency
-        extra = max(load / _scaled(self.sag, kind) - inertia * speed**2, 0.0)
+        extra = max(load / _scaled(self.sag, joint.kind) - inertia * speed**2, 0.0)
         damping = 2 * self.damping_ratio * inertia * speed + extra / speed
-        return Gains(inertia * speed**2 + extra, damping)
+        stiffness = inertia * speed**2 + extra
+        if load < effort:
+            push, brake = (effort + load) / inertia, (effort - load) / inertia
+            peak = math.sqrt(2 * self.step_of(joint) * push * brake / (push + brake))
+            damping = max(damping, stiffness * min(peak / (2 * brake), self.settling_time))
+        return Gains(stiffness, damping)
+
+    def step_of(self, joint: Joint) -> float:
+        """[rad or m] A joint's step, which is at most 0.4 of its range."""
+        return min(_scaled(self.step, joint.kind), 0.4 * (joint.upper - joint.lower))
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,7 +147,6 @@ def tune(
     *,
     payload: float = 0.0,
     tip: str | None = None,
-    step: float = 0.1,
     postures: Mapping[str, Floats] | None = None,
     fittings: Fittings | None = None,
 ) -> tuple[list[TunedJoint], Mapping[str, Floats]]:
@@ -144,7 +157,6 @@ def tune(
         wanted: The response.
         payload: [kg] Each step is simulated with this and without.
         tip: The link that carries it; by default the tool, or the last link of the longest chain.
-        step: [rad] A tenth of it in metres for a sliding joint, and at most 0.4 of a joint's range.
         postures: Where to step from, by name. By default: at rest, and where the robot's inertia
             is greatest and least.
         fittings: Its servos, but for their gains.
@@ -164,9 +176,7 @@ def tune(
     robots = {0.0: robot} | ({payload: with_payload(robot, payload, tip)} if payload else {})
 
     heaviest = _bench(robots[payload], servos)
-    low, high = np.where(np.isfinite(robot.limits), robot.limits, robot.rest + [[-3.0], [3.0]])
-    samples = np.random.default_rng(0).uniform(low, high, (_SAMPLES, len(low)))
-    samples = np.vstack([samples, robot.rest, *(postures or {}).values()])
+    samples = np.vstack([_samples(robot), *(postures or {}).values()])
     inertias = np.array([heaviest.mass_matrix("robot", each).diagonal() for each in samples])
     loads = np.abs([heaviest.bias_forces("robot", each) for each in samples])
     spread = (inertias / inertias.mean(axis=0)).sum(axis=1)
@@ -176,7 +186,9 @@ def tune(
         "folded": samples[spread.argmin()],
     }
     tuned = [
-        TunedJoint(joint, inertia, load, wanted.gains(inertia, load, joint.kind), ())
+        TunedJoint(
+            joint, inertia, load, wanted.gains(inertia, load, servos[joint].effort, joint), ()
+        )
         for joint, inertia, load in zip(
             robot.driven, inertias.max(axis=0).tolist(), loads.max(axis=0).tolist(), strict=True
         )
@@ -187,8 +199,9 @@ def tune(
             gains = each.gains
             servos[each.joint] = replace(servos[each.joint], stiffness=gains.kp, damping=gains.kd)
         benches = {mass: _bench(loaded, servos) for mass, loaded in robots.items()}
-        seconds = 3 * wanted.settling_time + 0.2 + max(servo.delay for servo in servos.values())
-        found = _responses(benches, postures, step, math.ceil(seconds / TIMESTEP))
+        lag = max(8 * s.damping / s.stiffness + s.delay for s in servos.values())
+        seconds = 0.2 + max(3 * wanted.settling_time, lag)
+        found = _responses(benches, postures, wanted, math.ceil(seconds / TIMESTEP))
         tuned = [replace(t, responses=each) for t, each in zip(tuned, found, strict=True)]
         ringing = [t for t in tuned if t.overshoot > wanted.overshoot + _SLACK and not t.overloaded]
         if not ringing or attempt == _ROUNDS - 1:
@@ -199,6 +212,19 @@ def tune(
     return tuned, postures
 
 
+def usual_payload(robot: Robot, tip: str | None, fittings: Fittings) -> float:
+    """[kg] A tenth of the robot's mass, or less if some joint would have little effort to spare."""
+    share = _PAYLOAD_SHARE * sum(link_inertial(link).mass for link in robot.links)
+    servos = {joint: fittings.servo(robot, joint) for joint in robot.driven}
+    bare, laden = (
+        np.abs([bench.bias_forces("robot", each) for each in _samples(robot)]).max(axis=0)
+        for bench in (_bench(robot, servos), _bench(with_payload(robot, share, tip), servos))
+    )
+    spare = _FAIR_LOAD * np.array([servo.effort for servo in servos.values()]) - bare
+    fraction = np.min(spare / np.maximum(laden - bare, 1e-12), initial=1.0)
+    return float(f"{share * max(fraction, 0.0):.2g}")
+
+
 def with_payload(robot: Robot, mass: float, tip: str | None = None) -> Robot:
     """The robot with a small ball of this mass [kg] at a link's origin; see `tune`."""
     deepest = max(reversed(robot.links), key=lambda link: len(robot.path_to(link.name))).name
@@ -207,6 +233,12 @@ def with_payload(robot: Robot, mass: float, tip: str | None = None) -> Robot:
     name = f"{tip} payload"
     links = (*robot.links, Link(name, inertial=inertial))
     return replace(robot, links=links, joints=(*robot.joints, Joint(name, "fixed", tip, name)))
+
+
+def _samples(robot: Robot) -> Floats:
+    low, high = np.where(np.isfinite(robot.limits), robot.limits, np.add(robot.rest, [[-3], [3]]))
+    drawn = np.random.default_rng(0).uniform(low, high, (_SAMPLES, len(robot.driven)))
+    return np.vstack([drawn, robot.rest])
 
 
 def _scaled(angle: float, kind: str) -> float:
@@ -222,7 +254,7 @@ def _bench(robot: Robot, servos: Mapping[Joint, Servo]) -> Physics:
 
 
 def _responses(
-    benches: Mapping[float, Physics], postures: Mapping[str, Floats], step: float, count: int
+    benches: Mapping[float, Physics], postures: Mapping[str, Floats], wanted: Wanted, count: int
 ) -> list[list[Response]]:
     found: list[list[Response]] = [[] for _ in benches[0.0].world.robots[0].robot.driven]
     for payload, physics in benches.items():
@@ -231,8 +263,7 @@ def _responses(
             physics.place_joints("robot", posture)
             physics.step(count)
             for index, joint in enumerate(robot.driven):
-                size = min(_scaled(step, joint.kind), 0.4 * (joint.upper - joint.lower))
-                if not size:
+                if not (size := wanted.step_of(joint)):
                     continue
                 size *= -1 if joint.upper - posture[index] < posture[index] - joint.lower else 1
                 start, trace = bank.position[index], np.empty(count)

@@ -89,7 +89,8 @@ class Editor:
             loose = {b.name: b.world_from_body for b in start.bodies if not b.fixed}
             physics.place_bodies(loose, depth)
             return
-        robots, bodies = (tuple(map(replace, part)) for part in (start.robots, start.bodies))
+        robots = tuple(replace(placed) for placed in start.robots)  # Copies start afresh.
+        bodies = tuple(replace(placed) for placed in start.bodies)
         self._apply(replace(start, robots=robots, bodies=bodies), self._pieces_at_start, depth)
         self._start = physics.world
 
