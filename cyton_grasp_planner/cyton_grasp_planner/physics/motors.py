@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from cyton_grasp_planner.errors import InputError, UnknownNameError
 from cyton_grasp_planner.geometry.arrays import Floats, Ints
+from cyton_grasp_planner.physics.actuation import MOTOR, actuate
 from cyton_grasp_planner.physics.servo import Servo
 
 
@@ -30,30 +31,37 @@ class Motors:
     ) -> None:
         self.model, self.data, self.servos = model, data, servos
         self.slots = {name: np.array(indices, dtype=np.int64) for name, indices in slots.items()}
-        self._count = count = len(servos)
+        count = len(servos)
         joints = model.actuator_trnid[:count, 0]
         self.positions, self.speeds = model.jnt_qposadr[joints], model.jnt_dofadr[joints]
         self._gains = np.array([(s.stiffness, s.damping) for s in servos]).reshape(count, 2)
-        self._deadband = np.array([servo.deadband for servo in servos])
-        self._stall = np.array([servo.effort for servo in servos]).reshape(count, 1)
-        self._slope = self._stall / np.reshape([s.free_speed for s in servos], (count, 1))
-        self._delay = np.array([round(s.delay / model.opt.timestep) for s in servos], dtype=int)
-        self._ideal = not (self._deadband.any() or self._slope.any())
-        self.target, self.torque = np.zeros((2, count))
-        self.by_torque = np.zeros(count, dtype=bool)
-        self._sent = np.zeros((self._delay.max(initial=0), count))  # The targets on their way.
+        self._table = table = np.zeros(count, MOTOR)
+        table["position"], table["speed"] = self.positions, self.speeds
+        table["delay"] = [round(servo.delay / model.opt.timestep) for servo in servos]
+        table["deadband"] = [servo.deadband for servo in servos]
+        table["stall"] = [servo.effort for servo in servos]
+        table["slope"] = [servo.effort / servo.free_speed for servo in servos]
+        self.target, self.torque, self.by_torque = (
+            table["target"],
+            table["torque"],
+            table["by_torque"],
+        )
+        self._start = table["start"]
+        self._sent = np.zeros((count, table["delay"].max(initial=0) + 1))
+        self._arrays = (self._sent, data.qpos, data.qvel, data.ctrl, model.actuator_forcerange)
+        actuate(table, 0.0, *self._arrays)  # It is loaded now, and not in the first step.
 
     def settle(self, target: Floats, indices: Ints | None = None) -> None:
         """Put these servos, or all, under position control, as if this had long been the target."""
-        indices = np.arange(self._count) if indices is None else indices
+        indices = np.arange(len(self.servos)) if indices is None else indices
         self.switch(indices, by_torque=False)
-        self.target[indices] = self._sent[:, indices] = self.data.ctrl[indices] = target
+        self.target[indices] = self._sent.T[:, indices] = self.data.ctrl[indices] = target
 
     def take_over(self, other: "Motors", sources: Ints, sinks: Ints) -> None:
         """Go on with what some of another model's servos were told, even if it is yet to arrive."""
         self.settle(other.target[sources], sinks)
-        if lead := min(len(self._sent), len(other._sent)):
-            self._sent[-lead:, sinks] = other._sent[-lead:, sources]
+        kept = min(self._sent.shape[1], other._sent.shape[1])
+        self._sent[sinks, :kept] = other._sent[sources, :kept]
         self.switch(sinks[other.by_torque[sources]], by_torque=True)
         self.torque[sinks], self.data.ctrl[sinks] = other.torque[sources], other.data.ctrl[sources]
 
@@ -62,7 +70,7 @@ class Motors:
         if not by_torque:
             leaving = indices[self.by_torque[indices]]
             place = self.data.qpos[self.positions[leaving]]
-            self.target[leaving] = self._sent[:, leaving] = self.data.ctrl[leaving] = place
+            self.target[leaving] = self._sent.T[:, leaving] = self.data.ctrl[leaving] = place
         self.by_torque[indices] = by_torque
         gains = self._gains[indices]
         self.model.actuator_gainprm[indices, 0] = 1.0 if by_torque else gains[:, 0]
@@ -70,28 +78,9 @@ class Motors:
 
     def run(self, start: Floats, count: int) -> Iterator[None]:
         """Set the actuators for each of `count` steps, in which the targets come from `start`."""
-        size, lead = self._count, len(self._sent)
-        steps = np.arange(count)[:, None]
-        ramp = self.target - (count - 1 - steps) / count * (self.target - start)
-        sent = np.concatenate([self._sent, ramp])
-        self._sent = sent[count:]
-        known = sent[steps + lead - self._delay, np.arange(size)]
-        known[:, self.by_torque] = self.torque[self.by_torque]
-
-        ctrl, limits = self.data.ctrl[:size], self.model.actuator_forcerange[:size]
-        qpos, qvel, speeds = self.data.qpos, self.data.qvel, self.speeds[:, None]
-        above = np.where(self.by_torque, 0.0, self._deadband)
-        below, most, least = -above, self._stall, -self._stall
-        stalled = np.hstack([least, most])
-        for row in known:  # np.clip would take longer than the rest of the loop.
-            if self._ideal:
-                ctrl[:] = row
-            else:
-                unnoticed = np.minimum(np.maximum(row - qpos[self.positions], below), above)
-                np.subtract(row, unnoticed, out=ctrl)
-                np.minimum(
-                    np.maximum(stalled - self._slope * qvel[speeds], least), most, out=limits
-                )
+        self._start[:] = start
+        for left in range(count - 1, -1, -1):
+            actuate(self._table, left / count, *self._arrays)
             yield
 
 

@@ -66,8 +66,8 @@ class Wanted:
         """For a joint's inertia [kg m^2 or kg], its load from gravity and its effort [N m or N].
 
         Where the load calls for a stiffer servo than the response does, the damping grows with
-        it, so that one pole stays near the wanted frequency and only the other moves out. It is also
-        enough to brake in time, when the step saturates the servo and gravity helps it on.
+        it, so that one pole stays near the wanted frequency and only the other moves out. It is
+        also enough to brake in time, when the step saturates the servo and gravity helps it on.
         """
         speed = self.frequency
         extra = max(load / _scaled(self.sag, joint.kind) - inertia * speed**2, 0.0)

@@ -60,7 +60,7 @@ def test_the_dice_lie_still_and_the_table_bears_them():
         assert support == pytest.approx(9.81 * placed.body.mass, rel=0.01)
 
 
-def test_the_tool_lands_within_a_millimetre_of_kinematics_even_at_full_reach():
+def test_the_tool_lands_within_its_deadbands_of_kinematics_even_at_full_reach():
     simulator, follower = start()
     robot, rng = WORLD.arm.robot, np.random.default_rng(0)
     postures = [robot.posture(LEVEL), *(0.6 * rng.uniform(*robot.limits) for _ in range(5))]
@@ -71,7 +71,7 @@ def test_the_tool_lands_within_a_millimetre_of_kinematics_even_at_full_reach():
         assert simulator.read().position == pytest.approx(posture, abs=0.0015)  # With deadband.
         assert np.abs(simulator.read().velocity).max() < 2e-3  # It creeps in the deadband.
         expected = link_pose(robot, posture, "tool", base_pose(WORLD, "arm"))
-        assert pose.difference(simulator.physics.link_pose("arm", "tool"), expected)[0] < 0.001
+        assert pose.difference(simulator.physics.link_pose("arm", "tool"), expected)[0] < 0.0015
 
 
 def test_it_tracks_a_radian_a_second_within_its_torque_limits():

@@ -31,6 +31,7 @@ class Outputs:
         self._physics = simulator.physics
         self._poses: dict[str, tuple[bytes, Pose]] = {}
         self._announced: World | None = None
+        self._origin: Floats | None = None
         self._ticks = 0
         self._odometry = Odometry(header=Header(frame_id=f"{prefix}odom"))
         self._clock = node.create_publisher(Clock, "/clock", 10)
@@ -88,12 +89,13 @@ class Outputs:
     def _announce(self, header: Header) -> None:
         self._announced, self._poses = self._physics.world, {}
         self._worlds.publish(scene_to_message(self._physics.snapshot(), None, header))
-        if base := self._simulator.base:
-            pose = pose_to_message(base.parent_from_base)
-            edge = TransformStamped(header=header, child_frame_id=self._odometry.header.frame_id)
-            edge.transform.translation = Vector3(**_xyz(base.parent_from_base[:3, 3]))
-            edge.transform.rotation = pose.orientation
-            self._tf_static.publish(TFMessage(transforms=[edge]))
+
+    def _publish_origin(self, header: Header, world_from_odom: Floats) -> None:
+        self._origin = world_from_odom
+        edge = TransformStamped(header=header, child_frame_id=self._odometry.header.frame_id)
+        edge.transform.translation = Vector3(**_xyz(world_from_odom[:3, 3]))
+        edge.transform.rotation = pose_to_message(world_from_odom).orientation
+        self._tf_static.publish(TFMessage(transforms=[edge]))
 
     def _poses_message(self, header: Header, poses: Mapping[str, Floats]) -> BodyPoses:
         """Most things are still, and making their messages anew would outweigh the physics."""
@@ -119,6 +121,8 @@ class Outputs:
     def _publish_odometry(self, header: Header) -> None:
         if (base := self._simulator.base) is None:
             return
+        if base.parent_from_base is not self._origin:
+            self._publish_origin(header, base.parent_from_base)
         message, link = self._odometry, base.robot.base_link
         message.header.stamp = header.stamp
         message.child_frame_id = f"{self._prefix}{base.name}/{link}"
