@@ -21,7 +21,7 @@ _MAX_RELATIVE_DENT = 0.02  # Of the mesh's diagonal, so that small meshes keep t
 _MIN_COVER = 0.9  # Of the hull's area. An open box has no dents, but covers only 5/6.
 _MAX_PIECES = 64  # More separate pieces than this are a triangle soup, not an assembly.
 _VERSION = "v1"  # Of the cached files; it changes with `_COACD`.
-_QUICK_VERSION = "quick-v2"  # Likewise, with `slicing`.
+_QUICK_VERSION = "quick-v1"  # Likewise, with `slicing`.
 _COACD = {
     "threshold": 0.03,
     "preprocess_resolution": 100,

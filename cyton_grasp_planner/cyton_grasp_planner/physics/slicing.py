@@ -26,7 +26,7 @@ _DIRECTIONS = np.array([d for d in np.ndindex(3, 3, 3) if d != (1, 1, 1)]) - 1.0
 @dataclass(eq=False)
 class _Part:
     triangles: Floats  # (n, 3, 3)
-    air: Floats  # (m, 4): each point inside its hull, and its squared distance from the surface.
+    air: Floats  # (m, 4): each point inside its hull, and its distance from the surface.
 
 
 def slice_mesh(mesh: Mesh) -> list[Floats]:
@@ -49,7 +49,7 @@ def slice_mesh(mesh: Mesh) -> list[Floats]:
 
 
 def _air(mesh: Mesh, size: float, rng: np.random.Generator) -> Floats:
-    """(n, 4): points outside the mesh but inside its hull, with their squared distances from it."""
+    """(n, 4): points outside the mesh but inside its hull, with their distances from it."""
     cell = np.ptp(mesh.bounds, axis=0).max() / _CELLS
     origin = mesh.bounds[0] - 3.5 * cell
     dense = mesh.sample(_DENSE_POINTS)[0]
@@ -72,7 +72,7 @@ def _air(mesh: Mesh, size: float, rng: np.random.Generator) -> Floats:
     air = np.vstack(found)
     air = air[_inside(mesh.hull.vertices, air)]
     depth = KDTree(dense[::3], balanced_tree=False).query(air, eps=0.1)[0]
-    return np.column_stack([air, depth**2])[depth > _TOLERANCE * size]
+    return np.column_stack([air, depth])[depth > _TOLERANCE * size]
 
 
 def _part(triangles: Floats, air: Floats) -> _Part:
