@@ -249,3 +249,14 @@ def test_a_world_of_a_gripper_alone_takes_servo_files_and_says_when_it_blows_up(
         assert sim.call(StepSimulation, "sim/step").status.code == Status.FAILED
         assert sim.call(Trigger, "sim/resume").success
         state(sim, lambda m: not m.fault and m.time > blown.time)
+
+
+def test_a_world_with_no_robot_runs(tmp_path):
+    (world := tmp_path / "world.yaml").write_text(
+        "version: 1\nbodies: [{name: die, model: d6, position: [0, 0, 0.1]}]"
+    )
+    node = start_node("cyton_sim_bridge", "simulator", namespace="bare", world=world)
+    with node, Client("bare") as sim:
+        sim.receive(BodyPoses, "sim/scene", lambda m: abs(m.poses[0].position.z - 0.008) < 1e-4)
+        assert "no arm" in sim.call(SetControl, "sim/set_control", mode=1).status.message
+        assert node.stop() == 0
