@@ -1,0 +1,1 @@
+"""The server of GraspIt!'s TCP text protocol."""
