@@ -6,9 +6,10 @@ from weakref import WeakKeyDictionary, ref
 
 import numpy as np
 
+from cyton_grasp_planner.collision.rules import ignored_pairs
 from cyton_grasp_planner.collision.solids import forest_of
 from cyton_grasp_planner.geometry.arrays import Floats, Ints, Records
-from cyton_grasp_planner.geometry.pose import IDENTITY, transform_points
+from cyton_grasp_planner.geometry.pose import IDENTITY
 from cyton_grasp_planner.kinematics.tree import joint_table
 from cyton_grasp_planner.model.robot import Robot
 from cyton_grasp_planner.model.shapes import Shape
@@ -86,7 +87,8 @@ def _lever_terms(robot: Robot) -> tuple[Floats, Floats]:
 def levers(robot: Robot, parts: Records, pairs: Records) -> Floats:
     """(pairs, driven) The most that each pair's distance can change for a unit of each joint."""
     constant, turning = _lever_terms(robot)
-    centers = [transform_points(part["frame"], part["center"]) for part in parts]
+    frames = parts["frame"]
+    centers = (frames[:, :, :3] @ parts["center"][:, :, None] + frames[:, :, 3:])[:, :, 0]
     radii = np.linalg.norm(centers, axis=1) + parts["radius"] + GIVE
     reach = constant[parts["link"]] + turning[parts["link"]] * radii[:, None]
     first, second = reach[pairs["a"]], reach[pairs["b"]]
@@ -115,7 +117,7 @@ def self_pairs(robot: Robot) -> Records:
     Left out are neighbours, pairs within the hand, and pairs that touch in nearly every posture. A
     pair that is built close gets half of its usual distance as its margin.
     """
-    hand, links = hand_links(robot), robot.links
+    hand, links, ignored = hand_links(robot), robot.links, ignored_pairs(robot)
     shaped = [index for index, link in enumerate(links) if link.collisions]
     found = [
         (a, b)
@@ -123,6 +125,7 @@ def self_pairs(robot: Robot) -> Records:
         for b in shaped
         if a > b and not (a in hand and b in hand)
         if not _neighbours(robot, links[a].name, links[b].name)
+        if tuple(sorted((links[a].name, links[b].name))) not in ignored
     ]
     first, second = np.array(found, dtype=np.int64).reshape(-1, 2).T
     pairs = pair_table(first, second, CLEARANCE)

@@ -17,6 +17,7 @@ from cyton_grasp_planner.grasping.planner import plan_grasps
 from cyton_grasp_planner.model.body import Body
 from cyton_grasp_planner.model.robot import Robot
 from cyton_grasp_planner.model.world import World
+from cyton_grasp_planner.motion.certify import certify
 from cyton_grasp_planner.motion.planner import (
     arm_mask,
     check_cancel,
@@ -131,6 +132,9 @@ def plan_pick(
                 time_limit=_TRAVEL_TIME_LIMIT,
                 cancel=cancel,
             )
+            approach, raised = (move_arm(robot, way, speed) for way in (route.approach, route.lift))
+            certify(ArmScene(world, touching=body), approach, opened)
+            certify(ArmScene(world, route.held), raised, route.lift[0])
         except NoSolutionError as error:
             rejections["with no path to the pregrasp"] += 1
             cause = f" {error}"
@@ -138,10 +142,10 @@ def plan_pick(
         steps = (
             Step("open", move_hand(robot, posture, opened, speed)),
             Step("travel", travel),
-            Step("approach", move_arm(robot, route.approach, speed)),
+            Step("approach", approach),
             Step("close", move_hand(robot, opened, squeezed(robot, grasp, route), speed)),
             Step("hold", hold=body),
-            Step("lift", move_arm(robot, route.lift, speed)),
+            Step("lift", raised),
         )
         return PickPlan(body, grasp, steps, route)
     check_cancel(cancel)

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from cyton_grasp_planner.errors import NoSolutionError
 from cyton_grasp_planner.kinematics.forward import base_pose, link_pose
 from cyton_grasp_planner.model.world import World
+from cyton_grasp_planner.motion.certify import fault
 from cyton_grasp_planner.motion.pick import PickPlan, Step, move_arm, move_hand, squeezed
 from cyton_grasp_planner.motion.planner import arm_mask, checked_posture, plan_motion
 from cyton_grasp_planner.motion.scene import ArmScene, roles_of
@@ -61,11 +62,17 @@ def plan_place(
             world, first, route.lift[-1], held=pick.held, speed=speed, seed=seed, cancel=cancel
         )
         steps.append(Step("travel", travel))
+    lower, withdraw = (move_arm(robot, way[::-1], speed) for way in (route.lift, route.approach))
+    if cause := (
+        fault(carrying, lower, lowered)
+        or fault(ArmScene(after, touching=pick.body), withdraw, grasped)
+    ):
+        raise NoSolutionError(f"{pick.body!r} cannot go back: {cause}.")
     steps += [
-        Step("lower", move_arm(robot, route.lift[::-1], speed)),
+        Step("lower", lower),
         Step("release", release=pick.body),
         Step("open", move_hand(robot, squeezed(robot, pick.grasp, route), grasped, speed)),
-        Step("withdraw", move_arm(robot, route.approach[::-1], speed)),
+        Step("withdraw", withdraw),
     ]
     if home:
         rest = np.where(arm, robot.rest, clear)

@@ -79,6 +79,7 @@ class ArmReach:
         self._robot, self._roles = robot, roles_of(robot)
         self._start = checked_posture(robot, start)
         self._scene, self._grasping = ArmScene(world), ArmScene(world, touching=body)
+        _ = self._scene.outline  # A node makes one of these in advance, to spare its first pick.
         self._base = base_pose(world, world.arm.name)
         self._quick = IkSolver(robot, self._roles.hand_base, self._base, attempts=_QUICK_ATTEMPTS)
         self._solver = IkSolver(robot, self._roles.hand_base, self._base, attempts=60)

@@ -1,22 +1,24 @@
 """A world's arm among everything else in it."""
 
-import copy
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cyton_grasp_planner.collision.solids import forest_of
 from cyton_grasp_planner.errors import InputError
-from cyton_grasp_planner.geometry.arrays import Bools, Floats, Records
+from cyton_grasp_planner.geometry.arrays import Floats, Records
 from cyton_grasp_planner.geometry.pose import IDENTITY
+from cyton_grasp_planner.ik.chain import default_tip
 from cyton_grasp_planner.kinematics.forward import base_pose, link_poses
 from cyton_grasp_planner.kinematics.tree import joint_table
 from cyton_grasp_planner.model.robot import ArmRoles, Robot
 from cyton_grasp_planner.model.shapes import Shape
 from cyton_grasp_planner.model.world import World
 from cyton_grasp_planner.motion.cell import Cell, first_block, measure
+from cyton_grasp_planner.motion.easing import ease
+from cyton_grasp_planner.motion.ground import GROUND, level_links
+from cyton_grasp_planner.motion.outlines import forest_with_hulls, outline_of
 from cyton_grasp_planner.motion.pairs import (
     CLEARANCE,
     GIVE,
@@ -27,13 +29,11 @@ from cyton_grasp_planner.motion.pairs import (
     part_table,
     self_pairs,
 )
+from cyton_grasp_planner.motion.rough import Outline
 
-_EASED = 0.75  # Of a pair's distance at an end posture: its margin near there.
 _DIRECTIONS = np.indices((5, 5, 5)).reshape(3, -1).T - 2.0
 _DIRECTIONS = _DIRECTIONS[np.abs(_DIRECTIONS).max(axis=1) == 2]
 _DIRECTIONS /= np.linalg.norm(_DIRECTIONS, axis=1, keepdims=True)
-
-_cached_forest = lru_cache(maxsize=4)(forest_of)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +49,28 @@ def roles_of(robot: Robot) -> ArmRoles:
     if robot.arm is None:
         raise InputError(f"{robot.name} is not an arm: it names no hand and no tool")
     return robot.arm
+
+
+@lru_cache(maxsize=16)
+def _as_arm(robot: Robot, tip: str | None) -> Robot:
+    tool = robot.link(tip, "tip").name if tip else default_tip(robot)
+    moving = [joint for joint in robot.path_to(tool) if joint.kind != "fixed"]
+    if not moving:
+        raise InputError(f"no joint of {robot.name} moves {tool!r}")
+    return replace(robot, arm=ArmRoles(moving[-1].child, tool, {}))
+
+
+def armed(world: World, tip: str | None = None) -> World:
+    """The world, if it has an arm. Otherwise its robot with the most joints becomes one.
+
+    That robot's tool is `tip`, or else the end of its longest chain, and its hand is whatever the
+    last joint before the tool carries.
+    """
+    if any(placed.robot.arm for placed in world.robots) or not world.robots:
+        return world
+    old = max(world.robots, key=lambda placed: len(placed.robot.driven))
+    new = replace(old, robot=_as_arm(old.robot, tip))
+    return replace(world, robots=tuple(new if each is old else each for each in world.robots))
 
 
 def standing_links(world: World) -> list[tuple[str, tuple[Shape, ...], Floats]]:
@@ -77,7 +99,10 @@ class ArmScene:
     Attributes:
         robot: The arm.
         cell: What the compiled planner takes.
+        touches: Whether `eased` found things touching at either end.
     """
+
+    touches = False
 
     def __init__(self, world: World, held: Held | None = None, *, touching: str = "") -> None:
         self.robot = robot = world.arm.robot
@@ -96,7 +121,8 @@ class ArmScene:
             if np.shape(pose) != (4, 4) or not np.isfinite(pose).all():
                 raise InputError(f"the pose of {placed.name!r} is not a finite 4x4 matrix")
             named.append((placed.name, placed.body.shapes, link, pose))
-        self._names = [part[0] for part in named]
+        self._names, self._shapes = [part[0] for part in named], tuple(part[1] for part in named)
+        self._original: ArmScene | None = None
         parts = part_table([part[1:] for part in named])
 
         solid = np.array([bool(part[1]) for part in named])
@@ -105,19 +131,32 @@ class ArmScene:
             checked[self._held, : len(robot.links)] = solid[: len(robot.links)]
         hand = np.ix_(hand_links(robot), handled)
         checked[hand] = checked.T[hand] = False
+        base = np.array(base_pose(world, world.arm.name), dtype=float, order="C")
+        for index, placed in enumerate(world.bodies, len(named) - len(world.bodies)):
+            if placed.body is GROUND:
+                checked[level_links(robot, base), index] = False
         first, second = np.nonzero(checked)
         pairs = np.concatenate([pair_table(first, second, CLEARANCE), self_pairs(robot)])
         pair_levers = levers(robot, parts, pairs)
         moves = pair_levers.any(axis=1)
         self.cell = Cell(
             joint_table(robot),
-            np.array(base_pose(world, world.arm.name), dtype=float, order="C"),
-            _cached_forest(tuple(part[1] for part in named)),
+            base,
+            forest_with_hulls(self._shapes, len(robot.links)),
             parts,
             pairs[moves],
             pair_levers[moves],
             np.zeros((2, len(robot.driven))),
         )
+
+    @cached_property
+    def _outline(self) -> Outline:
+        return outline_of(self.cell, self._shapes)
+
+    @property
+    def outline(self) -> Outline:
+        """The cell's outline, made on first use."""
+        return (self._original or self)._outline
 
     def collision(self, posture: ArrayLike) -> tuple[str, str] | None:
         """Two things that touch at a posture, if any do."""
@@ -151,18 +190,24 @@ class ArmScene:
             clearance: [m] The margin from obstacles elsewhere, if both ends are not already nearer.
             held_only: Ease only the held body's pairs.
         """
-        pairs, ends = self.cell.pairs.copy(), self._postures([start, goal])
-        cell = self.cell._replace(pairs=pairs, ends=ends)
-        chosen: Bools = pairs["a"] == self._held if held_only else np.ones(len(pairs), dtype=bool)
-        for index in np.flatnonzero(chosen & (measure(cell, ends[:1], TOUCH)[0] < TOUCH)):
-            pairs["shift"][index] = self._way_out(pairs[index : index + 1], start)
-        near = np.maximum(_EASED * measure(cell, ends, clearance / _EASED), _EASED * TOUCH)
-        outside = cell.parts["link"][pairs["b"]] < 0
-        margins = np.maximum(pairs["margin"], near.max(axis=0) * outside)
-        pairs["near"][chosen] = np.minimum(near, margins).T[chosen]
-        pairs["margin"][chosen] = (margins + GIVE * pairs["shift"].any(axis=1))[chosen]
-        scene = copy.copy(self)
-        scene.cell = cell
+        source, ends = self.cell.pairs, self._postures([start, goal])
+        only, links = self._held if held_only else None, np.empty((len(self.robot.links), 4, 4))
+        cell = self.cell._replace(pairs=np.empty_like(source), ends=ends)
+        options = links, float(clearance), TOUCH, -2 if only is None else only
+        touches = ease(cell, source, *options)
+        if touches:
+            source, touching = source.copy(), measure(self.cell, ends[:1], TOUCH)[0] < TOUCH
+            for index in np.flatnonzero(touching & (only is None or source["a"] == only)):
+                source["shift"][index] = self._way_out(source[index : index + 1], start)
+            ease(cell, source, *options)
+        scene = self.with_cell(cell)
+        scene.touches = touches
+        return scene
+
+    def with_cell(self, cell: Cell) -> "ArmScene":
+        """A copy whose pairs have other margins."""
+        scene = object.__new__(ArmScene)
+        scene.__dict__ = self.__dict__ | {"cell": cell, "_original": self._original or self}
         return scene
 
     def _way_out(self, pair: Records, posture: Floats) -> Floats:

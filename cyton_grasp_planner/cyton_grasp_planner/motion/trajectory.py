@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from cyton_grasp_planner.errors import InputError
-from cyton_grasp_planner.geometry.arrays import Floats, frozen
+from cyton_grasp_planner.geometry.arrays import Floats, Ints, frozen
 from cyton_grasp_planner.model.robot import Robot
 
 RAMP = 0.25
@@ -24,10 +24,10 @@ _TOLERABLE = 1.03  # An excess over the limits that is cheaper to mend by slowin
 
 @dataclass(frozen=True, eq=False)
 class Trajectory:
-    """Closely spaced samples of a motion from rest to rest.
+    """Samples of a motion from rest to rest.
 
-    Straight lines between them are the path that was checked. Cubics through them keep close to
-    those lines, and within the speed and acceleration limits.
+    The motion is the cubics through them, as a trajectory follower makes those from positions and
+    velocities. They are what is proved clear and kept within the limits.
 
     Attributes:
         joint_names: The joints that it commands; the others are left alone.
@@ -50,6 +50,32 @@ class Trajectory:
     def final(self) -> dict[str, float]:
         """Where each of its joints ends."""
         return dict(zip(self.joint_names, self.positions[-1].tolist(), strict=True))
+
+    def sample(self, times: Floats) -> Floats:
+        """(3, m, joints) Positions, velocities and accelerations along the cubics, at times [s]."""
+        if len(self.times) < 2:
+            return np.array([1.0, 0, 0])[:, None, None] * np.tile(self.positions, (len(times), 1))
+        index = (np.searchsorted(self.times, times, side="right") - 1).clip(0, len(self.times) - 2)
+        return self._along(index, (times - self.times[index]) / np.diff(self.times)[index])
+
+    def sweep(self, count: int) -> Floats:
+        """(3, cubics, count, joints) The same, evenly along each cubic from end to end."""
+        return self._along(np.arange(len(self.times) - 1)[:, None], np.linspace(0, 1, count)[None])
+
+    def stretched(self, factor: float) -> "Trajectory":
+        """The same path, taking `factor` times as long."""
+        times, velocities = frozen(self.times * factor), frozen(self.velocities / factor)
+        return Trajectory(self.joint_names, times, self.positions, velocities)
+
+    def _along(self, index: Ints, phase: Floats) -> Floats:
+        span, u = np.diff(self.times)[index][..., None], phase[..., None]
+        first, last = self.velocities[index], self.velocities[index + 1]
+        mean = (self.positions[index + 1] - self.positions[index]) / span
+        linear, square = 6 * mean - 4 * first - 2 * last, 3 * (first + last) - 6 * mean
+        position = self.positions[index] + span * u * (first + u * (linear / 2 + u * square / 3))
+        return np.array(
+            [position, first + u * (linear + u * square), (linear + 2 * u * square) / span]
+        )
 
 
 def top_speeds(robot: Robot, speed: float = 1.0) -> Floats:

@@ -10,7 +10,7 @@ from concurrent.futures import Future
 from typing import Any
 
 from cyton_grasp_msgs.msg import Grasp, Status
-from cyton_grasp_msgs.srv import PlanGrasps, SolveIk
+from cyton_grasp_msgs.srv import PlanGrasps, PlanMotion, SolveIk
 from rclpy.node import Node
 
 from cyton_grasp_planner.errors import InputError
@@ -187,10 +187,12 @@ def _length(request: Any) -> Hashable:
         return None
     if request.time_limit:
         return sum(request.time_limit > limit for limit in _LANE_LIMITS)
+    if isinstance(request, PlanMotion.Request):
+        return None
     return "many" if request.count > _MANY_GRASPS or request.reachable_only else "few"
 
 
 def _needs_scene(request: Any) -> bool:
-    if isinstance(request, SolveIk.Request):
+    if isinstance(request, SolveIk.Request | PlanMotion.Request):
         return True
     return bool(getattr(request, "body", "") or getattr(request, "reachable_only", False))

@@ -100,6 +100,7 @@ def _checker(scene: Scene) -> ArmScene:
 def _prepare(model: ArmModel, scene: Scene) -> ArmScene:
     rest, checker = model.robot.rest, _checker(scene)
     checker.obstruction([rest])
+    _ = checker.outline
     model.nearby(model.tool_pose(rest), rest)
     return checker
 

@@ -1,0 +1,54 @@
+"""Limits YAML to `Limits`."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import yaml
+
+from cyton_grasp_planner.errors import InputError, UnknownNameError
+from cyton_grasp_planner.formats.fields import Fields
+from cyton_grasp_planner.formats.yaml_file import read_yaml
+from cyton_grasp_planner.model.limits import RESERVE, Limits
+from cyton_grasp_planner.model.robot import Robot
+
+_KINDS = ("velocity", "acceleration", "effort")
+
+
+def read_limits(path: str | Path, robot: Robot) -> Limits:
+    """A limits file for a robot; raises `InputError`, naming the file, field and cause."""
+    return _limits(read_yaml(path), str(path), robot)
+
+
+def parse_limits(text: str, where: str, robot: Robot) -> Limits:
+    """The same, from its text."""
+    try:
+        data = yaml.load(text, yaml.BaseLoader)  # Scalars stay text, as in `read_yaml`.
+    except (yaml.YAMLError, RecursionError) as error:
+        raise InputError(f"{where}: not valid YAML: {' '.join(str(error).split())}") from None
+    return _limits(data, where, robot)
+
+
+def limits_beside(robot: Robot) -> Limits | None:
+    """Those in `NAME.limits.yaml`, if that lies beside the robot's `NAME.urdf`."""
+    if robot.source is None:
+        return None
+    path = robot.source.with_name(robot.source.name.partition(".")[0] + ".limits.yaml")
+    return read_limits(path, robot) if path.is_file() else None
+
+
+def _limits(data: Any, where: str, robot: Robot) -> Limits:
+    Fields(data, where).check_version()
+    top = Fields(data, where, ("version", "torque_reserve", "joints"))
+    if (reserve := top.number("torque_reserve", RESERVE, minimum=0)) >= 1:
+        raise top.error(f"torque_reserve is a share of each limit, below 1, not {reserve:g}")
+    names = [joint.name for joint in robot.driven]
+    joints, values = top.section("joints"), np.full((len(_KINDS), len(names)), np.nan)
+    for name in top.value("joints"):
+        if name not in names:
+            raise UnknownNameError("driven joint", str(name), names, joints.where)
+        entry = joints.section(name, _KINDS)
+        for row, kind in enumerate(_KINDS):
+            if kind in entry:
+                values[row, names.index(name)] = entry.positive(kind)
+    return Limits(values[0], values[1], values[2], reserve, where)
