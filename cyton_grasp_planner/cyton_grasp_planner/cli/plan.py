@@ -20,6 +20,7 @@ from cyton_grasp_planner.cli.output import (
     waiting,
 )
 from cyton_grasp_planner.errors import InputError
+from cyton_grasp_planner.grasping.rankers import RANKERS
 
 if TYPE_CHECKING:
     from cyton_grasp_planner.grasping.grasp import Plan
@@ -35,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--hand",
         default="cyton_gripper",
         metavar="H",
-        help="a URDF, xacro or hand file (default: cyton_gripper)",
+        help="a URDF, xacro, GraspIt! or hand file (default: cyton_gripper)",
     )
     add("--base-link", metavar="L", help="where the hand begins, if H is a whole robot")
     add("--second-hand", metavar="H", help="plan for two hands on the object at once")
@@ -55,6 +56,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="anneal",
         help="forward only samples a pose, moves to contact and closes (default: anneal)",
     )
+    add(
+        "--energy",
+        choices=("pads", "contact", "potential", "guided"),
+        default="pads",
+        help="what annealing minimises: ours (default), or one of GraspIt!'s three",
+    )
+    add(
+        "--rank",
+        dest="ranker",
+        choices=RANKERS,
+        default="hold",
+        help="; ".join(f"{name}: {text}" for name, (text, _) in RANKERS.items()) + " (default: hold)",
+    )
+    add("--starts", metavar="FILE", help="a grasp file whose grasps the first chains begin from")
     add("--volume", action="store_true", help="also give each wrench space's volume (slow)")
     add("-o", "--output", metavar="FILE", help="write the grasp file here")
     add_json_flag(parser)
@@ -64,7 +79,7 @@ def run(args: argparse.Namespace) -> int:
     """Plan, and print or save the grasps."""
     from cyton_grasp_planner.formats.files import write_atomic
     from cyton_grasp_planner.formats.load import load_hand
-    from cyton_grasp_planner.grasping.grasp_file import grasps_to_json, plan_to_json
+    from cyton_grasp_planner.grasping.grasp_file import grasps_to_json, plan_to_json, read_grasp_file
     from cyton_grasp_planner.grasping.planner import plan_grasps
     from cyton_grasp_planner.grasping.two_hands import plan_two_handed
     from cyton_grasp_planner.grasping.warm_up import warm_up_planning
@@ -72,20 +87,25 @@ def run(args: argparse.Namespace) -> int:
 
     if args.output and not os.path.isdir(os.path.dirname(args.output) or "."):
         raise InputError(f"{args.output}: its folder does not exist")
-    body, obstacles, model = _load_object(args)
+    body, obstacles, model = load_object(args)
     hand = load_hand(args.hand, args.base_link)
     second_hand = load_hand(args.second_hand, args.second_base_link) if args.second_hand else None
     with waiting("Loading the planner; the first time, it has to be compiled"):
         warm_up_planning()
-    passed_on = "count", "steps", "seed", "threads", "friction", "style", "method"
+    passed_on = "count", "steps", "seed", "threads", "friction", "style", "method", "energy", "ranker"
     options = {name: getattr(args, name) for name in passed_on}
     options |= {"obstacles": obstacles, "time_limit": args.time}
+    if args.starts:
+        if second_hand:
+            raise InputError("--starts does not go with --second-hand")
+        options["starts"] = [(g.object_from_hand, g.joints) for g in read_grasp_file(args.starts).grasps]
     with waiting(f"Planning grasps on {body.name}"):
         pairs = plan_two_handed(hand, second_hand, body, **options) if second_hand else None
         plan = pairs.first if pairs else plan_grasps(hand, body, **options)
-    result = plan_to_json(plan, _reference(args.hand), hand.base_link, model, body)
+    result = plan_to_json(plan, model_reference(args.hand), hand.base_link, model, body)
+    result["ranked_by"] = args.ranker
     if pairs and second_hand:
-        second_model = _reference(args.second_hand)
+        second_model = model_reference(args.second_hand)
         result["second_hand"] = {"model": second_model, "base_link": second_hand.base_link}
         rows = result["grasps"], grasps_to_json(pairs.second), pairs.joint_epsilons
         for entry, second, joint_epsilon in zip(*rows, strict=True):
@@ -102,11 +122,11 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         print_json(result)
     else:
-        _print_plan(plan, result["grasps"])
+        _print_plan(plan, result["grasps"], args.ranker)
     return 0
 
 
-def _reference(model: str) -> str:
+def model_reference(model: str) -> str:
     """A model as the grasp file names it, so that the file works from any folder."""
     from cyton_grasp_planner.formats.xacro_file import split_arguments
 
@@ -114,13 +134,13 @@ def _reference(model: str) -> str:
     return os.path.abspath(path) + model[len(path) :] if os.path.isfile(path) else model
 
 
-def _load_object(args: argparse.Namespace) -> "tuple[Body, list[Obstacle], str]":
+def load_object(args: argparse.Namespace) -> "tuple[Body, list[Obstacle], str]":
     """The object, what is in its way, and its model for the grasp file."""
     from cyton_grasp_planner.formats.load import load_body, load_world
     from cyton_grasp_planner.grasping.obstacles import obstacles_around
 
     if not args.world:
-        return load_body(args.object, args.units), [], _reference(args.object)
+        return load_body(args.object, args.units), [], model_reference(args.object)
     if args.units:
         raise InputError("--units does not go with --world; give `units` in the world file")
     world = load_world(args.world, visuals=False)
@@ -130,15 +150,16 @@ def _load_object(args: argparse.Namespace) -> "tuple[Body, list[Obstacle], str]"
     return body, obstacles_around(world, args.object), model
 
 
-def _print_plan(plan: "Plan", entries: list[dict]) -> None:
+def _print_plan(plan: "Plan", entries: list[dict], ranker: str) -> None:
     extras = [key for key in ("joint_epsilon", "volume") if key in entries[0]]
-    header = ["rank", "will hold", "epsilon", "contacts", "position [m]", "quaternion_xyzw"]
+    measure, form = ("will hold", ".0%") if ranker == "hold" else (f"by {ranker}", ".4g")
+    header = ["rank", measure, "epsilon", "contacts", "position [m]", "quaternion_xyzw"]
     print_table(
         header + extras,
         (
             [
                 rank,
-                f"{entry['score']:.0%}",
+                format(entry["score"], form),
                 f"{entry['epsilon']:.4f}",
                 len(entry["contacts"]),
                 numbers(entry["position"]),

@@ -203,7 +203,7 @@ def advance(
         front: Working space.
 
     Returns:
-        The time taken, and what was touched last: a link, `OBJECT`, `OBSTACLE`, `NOTHING` or `FULL`.
+        The time taken, and the last thing met: a link, `OBJECT`, `OBSTACLE`, `NOTHING` or `FULL`.
     """
     movers, queue, steps, own = front.movers, front.queue, rig.steps, rig.forest
     gliding, stack = dot(glide, glide) > 0.0, stack_ints(STACK)

@@ -78,7 +78,7 @@ def _welded(robot: Robot) -> dict[str, list[str]]:
 
 @lru_cache(maxsize=16)
 def neighbours(robot: Robot) -> frozenset[tuple[str, str]]:
-    """Links that are one piece, pieces with the nearest above that has a shape, and a file's own."""
+    """Links of one piece, pieces with the nearest above that has a shape, and a file's pairs."""
     groups, pairs = _welded(robot), set[tuple[str, str]]()
     for name, group in groups.items():
         above = (groups[joint.parent] for joint in reversed(robot.path_to(name)))

@@ -19,7 +19,7 @@ class Grasp:
         squeeze: Servo targets that press on the object. They may pass a joint limit.
         contacts: In the object's frame.
         epsilon: The Ferrari-Canny quality with exact cones; 0 without force closure.
-        score: What grasps are ranked by: the predicted chance, from 0 to 1, that it holds.
+        score: What grasps are ranked by: by default the chance, from 0 to 1, that it holds.
     """
 
     object_from_hand: Floats

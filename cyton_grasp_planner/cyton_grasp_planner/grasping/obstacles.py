@@ -12,12 +12,17 @@ from cyton_grasp_planner.model.world import World
 def obstacles_around(world: World, body: str) -> list[Obstacle]:
     """The other bodies, and the robots but for the arms, posed in one body's frame.
 
-    An arm is left out because it will have moved, to bring the hand.
+    An arm is left out because it will have moved, to bring the hand. So is a GraspIt! hand,
+    with whatever carries it.
     """
     object_from_world = invert(world.body(body).world_from_body)
     posed = [(other.body, other.world_from_body) for other in world.bodies if other.name != body]
+    moving: set[str] = set()
+    for placed in reversed(world.robots):  # Carriers come before what they carry.
+        if placed.name in moving or (placed.robot.traits and placed.robot.traits.is_hand):
+            moving |= {placed.name, placed.mount[0]} if placed.mount else {placed.name}
     for placed in world.robots:
-        if not placed.robot.arm:
+        if not placed.robot.arm and placed.name not in moving:
             posed += links_as_obstacles(placed.robot, placed.posture, base_pose(world, placed.name))
     return [(obstacle, object_from_world @ pose) for obstacle, pose in posed]
 

@@ -4,27 +4,35 @@ import math
 import os
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from threading import Event
 from typing import Literal
 
 import numpy as np
 
+from cyton_grasp_planner.collision.parts import checked_pose
 from cyton_grasp_planner.errors import InputError, NoSolutionError, UnknownNameError
+from cyton_grasp_planner.geometry.arrays import Floats, Records
 from cyton_grasp_planner.grasping.grasp import Grasp, Plan
 from cyton_grasp_planner.grasping.outcome import REASONS, Outcome
+from cyton_grasp_planner.grasping.rankers import Ranker, find_ranker
 from cyton_grasp_planner.grasping.reach import Reach
 from cyton_grasp_planner.grasping.search import Search, chain_steps
 from cyton_grasp_planner.grasping.selection import FEW, Shortlist
 from cyton_grasp_planner.grasping.setting import Setting
-from cyton_grasp_planner.grasping.starts import DRAWS
+from cyton_grasp_planner.grasping.settle import new_scratch
+from cyton_grasp_planner.grasping.starts import CHAIN, DRAWS
 from cyton_grasp_planner.grasping.target import Obstacle
+from cyton_grasp_planner.grasping.virtual import ENERGIES
 from cyton_grasp_planner.model.body import Body
 from cyton_grasp_planner.model.robot import Robot
 from cyton_grasp_planner.tolerances import OBSTACLE_CLEARANCE
+from cyton_grasp_planner.wrench.quality import grasp_quality
 
 Style = Literal["any", "power", "precision"]
 Method = Literal["anneal", "forward"]
+Start = tuple[Floats, Mapping[str, float]]
+"""The hand's pose in the object's frame, and its joints near the touch; those left out are open."""
 
 MOST_GRASPS = 100_000
 MOST_THREADS = 256
@@ -52,6 +60,9 @@ def plan_grasps(
     clearance: float = OBSTACLE_CLEARANCE,
     style: Style = "any",
     method: Method = "anneal",
+    energy: str = "pads",
+    ranker: str | Ranker = "hold",
+    starts: Sequence[Start] = (),
     reach: Reach | None = None,
     cancel: Event | None = None,
     on_progress: Callable[[tuple[Grasp, ...]], None] | None = None,
@@ -74,6 +85,10 @@ def plan_grasps(
         clearance: [m] The least distance from the hand to any obstacle.
         style: "power" draws the palm and phalanges to the object, and "precision" the tips only.
         method: "forward" skips annealing: it samples a pose, moves to contact, closes and scores.
+        energy: What annealing minimises: our "pads", or GraspIt!'s "contact", "potential" or
+            "guided".
+        ranker: What gives each grasp its `score`: a name in `RANKERS`, or a function.
+        starts: The first chains begin here, such as at grasps that were found before.
         reach: Keeps the search to what an arm can do.
         cancel: Once this is set, the search ends with what it has.
         on_progress: Called about ten times a second with the best grasps so far.
@@ -84,8 +99,16 @@ def plan_grasps(
     """
     threads = len(os.sched_getaffinity(0)) if threads is None else threads
     _check(count, time_limit, steps, seed, threads, style, method)
+    if energy != "pads" and energy not in ENERGIES:
+        raise UnknownNameError("energy", energy, ["pads", *ENERGIES])
+    rate = find_ranker(ranker)
     began = time.thread_time()
     setting = Setting.prepare(hand, body, obstacles, friction, clearance)
+    if energy != "pads":  # Loading its kernel is part of preparing.
+        nothing = np.zeros(0, dtype=CHAIN), new_scratch(setting.problem.hand)
+        Search(setting, seed, 0, 0.0, None, 0, energy).anneal(*nothing)
+    if rate:
+        grasp_quality([], body.center_of_mass, body.torque_radius)
     prepared, now = time.thread_time(), time.monotonic()
 
     deadline = math.inf if time_limit is None else now + 0.97 * time_limit
@@ -101,7 +124,10 @@ def plan_grasps(
     # So too on one thread with no deadline, which then checks no duplicates.
     early = count > FEW and not reach and (threads > 1 or time_limit is not None)
     wanted = 2 * count if early else 0
-    search = Search(setting, seed, length, _POWER_SHARE[style], reach, wanted)
+    rank = (lambda grasp: rate(grasp, body)) if rate else None
+    given = _chains_at(setting, starts)
+    chains = max(chains, len(given))
+    search = Search(setting, seed, length, _POWER_SHARE[style], reach, wanted, energy, rank, given)
     shortlist = Shortlist(setting, reach, count)
     outcomes, taken, worked = np.zeros(len(Outcome), dtype=np.int64), 0, 0.0
     for index in range(rounds):
@@ -120,7 +146,9 @@ def plan_grasps(
                 now = time.monotonic()
         cancelled = bool(cancel and cancel.is_set())
         grasps = shortlist.best(time.monotonic() + _REPORT_EVERY if cancelled else deadline)
-        sure = len(grasps) == count and (index or grasps[min(count, 10) - 1].score > _LIKELY)
+        sure = len(grasps) == count and (
+            index or rate or grasps[min(count, 10) - 1].score > _LIKELY
+        )
         if sure or cancelled:
             break
 
@@ -132,6 +160,20 @@ def plan_grasps(
         raise NoSolutionError(f"found no grasp on {body.name}{when}.", rejections)
     planning = worked + time.thread_time() - prepared
     return Plan(grasps, dict(rejections), taken, prepared - began, planning)
+
+
+def _chains_at(setting: Setting, starts: Sequence[Start]) -> Records:
+    """`CHAIN` records with the nearest amplitudes, and joint offsets for the remainder."""
+    robot, hand, chains = setting.hand.robot, setting.problem.hand, np.zeros(len(starts), CHAIN)
+    for index, (chain, (pose, joints)) in enumerate(zip(chains, starts, strict=True)):
+        chain["pose"] = checked_pose(pose, f"the pose of starts[{index}]")
+        chain["approach"] = chain["pose"][:3, :3] @ hand.approach
+        change = robot.posture(joints, np.clip(hand.origin, *robot.limits)) - hand.origin
+        amplitudes = np.clip(np.linalg.lstsq(hand.basis.T, change, rcond=None)[0], -1.0, 1.0)
+        amplitudes[0] = max(amplitudes[0], 0.0)
+        chain["amplitudes"][: len(amplitudes)] = amplitudes
+        chain["offsets"][: len(change)] = change - amplitudes @ hand.basis
+    return chains
 
 
 def _check(

@@ -30,7 +30,26 @@ def score(
 
     `friction` has each link's coefficient against the object.
     """
-    count = result.touches = touch(hand, target, touches, work)
+    count = touch(hand, target, touches, work)
+    for i in range(count):
+        work.contacts[i, 7] = 0.0
+    return score_touches(hand, target, friction, result, postures, touches, count, work, polytope)
+
+
+@inner
+def score_touches(
+    hand: Hand,
+    target: Target,
+    friction: Floats,
+    result: Any,
+    postures: Floats,
+    touches: Records,
+    count: int,
+    work: Scratch,
+    polytope: Polytope,
+) -> int:
+    """`score` for contacts that are found already, with their torsions in `work.contacts`."""
+    result.touches = count
     result.epsilon = result.score = 0.0
     copy(postures[TOUCHING], postures[SQUEEZED])
     if count == 0 or touches[0].link == touches[count - 1].link:
@@ -39,7 +58,7 @@ def score(
     for i in range(count):
         put(contacts[i], scale(sub(vec(touches[i].position), target.center), 1.0 / target.radius))
         put(contacts[i, 3:], vec(touches[i].normal))
-        contacts[i, 6], contacts[i, 7] = friction[touches[i].link], 0.0
+        contacts[i, 6] = friction[touches[i].link]
     quality = epsilon(contacts, count, PLANNING_TOLERANCE, LEAST_EPSILON, polytope, stack_floats(6))
     if quality <= LEAST_EPSILON:
         return Outcome.NO_CLOSURE.value

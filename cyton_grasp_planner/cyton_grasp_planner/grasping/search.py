@@ -6,9 +6,9 @@ A chain depends only on the seed and on its own number, so the threads cannot ch
 import math
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
 from threading import Event
 
@@ -17,13 +17,16 @@ from scipy.spatial.transform import Rotation
 
 from cyton_grasp_planner.geometry.arrays import Ints, Records
 from cyton_grasp_planner.grasping.batch import anneal_chains, finish_chains
+from cyton_grasp_planner.grasping.grasp import Grasp
 from cyton_grasp_planner.grasping.layout import Hand
 from cyton_grasp_planner.grasping.outcome import Outcome
 from cyton_grasp_planner.grasping.reach import Reach
 from cyton_grasp_planner.grasping.selection import Candidate
 from cyton_grasp_planner.grasping.setting import Setting
-from cyton_grasp_planner.grasping.settle import new_results, new_scratch
+from cyton_grasp_planner.grasping.settle import Scratch, new_results, new_scratch
 from cyton_grasp_planner.grasping.starts import CHAIN, DRAWS, draw_starts
+from cyton_grasp_planner.grasping.virtual import virtuals_of
+from cyton_grasp_planner.grasping.virtual_kernels import anneal_virtual
 from cyton_grasp_planner.wrench.polytope import Polytope, new_workspace
 
 _BATCH = 24
@@ -62,6 +65,9 @@ class Search:
         reach: The arm, if there is one.
         wanted: Chains before this number are likely to be among the results, so their last checks
             are made at once, on the searching threads.
+        energy: "pads", or one of GraspIt!'s.
+        ranker: Replaces each candidate's score.
+        starts: `CHAIN` records whose poses and postures the first chains take.
     """
 
     setting: Setting
@@ -70,6 +76,9 @@ class Search:
     power_share: float
     reach: Reach | None
     wanted: int
+    energy: str = "pads"
+    ranker: Callable[[Grasp], float] | None = None
+    starts: Records = field(default_factory=lambda: np.zeros(0, dtype=CHAIN))
 
     def batches(
         self, first: int, last: float, threads: int, deadline: float, cancel: Event | None
@@ -104,26 +113,60 @@ class Search:
         draw_starts(
             hand, target, around, self.seed, self.power_share, chains, work.posture, work.poses
         )
-        steps = DRAWS * len(chains)
+        steps, given = DRAWS * len(chains), self.starts[first : first + size]
+        for name in ("outcome", "pose", "amplitudes", "offsets", "approach") if len(given) else ():
+            chains[name][: len(given)] = given[name]
         if self.reach:
             chains = self._within_reach(chains)
         steps += self.chain_steps * int((chains["outcome"] == Outcome.GOOD).sum())
-        anneal_chains(problem, self.seed, self.chain_steps, chains, work)
-        results = new_results(hand, len(chains))
+        self.anneal(chains, work)
         try:
             polytope = _polytopes.get_nowait()
         except Empty:
             polytope = new_workspace()
-        finish_chains(problem, chains, results, work, polytope, stop)
+        candidates = self._finish(chains, work, polytope, stop)
         _polytopes.put(polytope)
-        self._test_reach(chains, results.grasps)
         outcomes += np.bincount(chains["outcome"], minlength=len(Outcome))
-        good = np.flatnonzero(chains["outcome"] == Outcome.GOOD).tolist()
-        candidates = [Candidate.of(results, index) for index in good]
+        if self.ranker:
+            candidates = self._ranked(candidates, self.ranker, stop)
         for candidate in candidates if first < self.wanted else ():
             if not stop[0]:
                 candidate.check(self.setting, self.reach)
         return Batch(candidates, outcomes, steps, time.thread_time() - began)
+
+    def anneal(self, chains: Records, work: Scratch) -> None:
+        """Improve the chains whose outcome is still good."""
+        problem, seed, steps = self.setting.problem, self.seed, self.chain_steps
+        if self.energy == "pads":
+            anneal_chains(problem, seed, steps, chains, work)
+        else:
+            virtuals = virtuals_of(self.setting.hand.robot, self.energy)
+            anneal_virtual(*problem[:3], virtuals, seed, steps, chains, work.posture, work.poses)
+
+    def _finish(
+        self, chains: Records, work: Scratch, polytope: Polytope, stop: Ints
+    ) -> list[Candidate]:
+        problem, torsions = self.setting.problem, None
+        if enveloper := self.setting.enveloper:
+            results = new_results(enveloper.closer.hand, len(chains))
+            torsions = enveloper.finish(chains, results, polytope, stop)
+        else:
+            results = new_results(problem.hand, len(chains))
+            finish_chains(problem, chains, results, work, polytope, stop)
+        self._test_reach(chains, results.grasps)
+        good = np.flatnonzero(chains["outcome"] == Outcome.GOOD).tolist()
+        return [Candidate.of(results, index, torsions) for index in good]
+
+    def _ranked(
+        self, candidates: list[Candidate], ranker: Callable[[Grasp], float], stop: Ints
+    ) -> list[Candidate]:
+        """A ranker may be slow, so the likeliest go first, and the rest are dropped on a stop."""
+        candidates = sorted(candidates, key=lambda candidate: -candidate.score)
+        for index, candidate in enumerate(candidates):
+            if index and stop[0]:
+                return candidates[:index]
+            candidate.rank(self.setting, ranker)
+        return candidates
 
     def _within_reach(self, chains: Records) -> Records:
         """Mark the starts that the arm cannot attain, and add new ones near those that it can."""

@@ -3,11 +3,13 @@
 import math
 import time
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.geometry.arrays import Floats
 from cyton_grasp_planner.geometry.vec import dot, load, sub
 from cyton_grasp_planner.grasping.grasp import Grasp
@@ -46,17 +48,25 @@ class Candidate:
 
     score: float
     pose: Floats
-    row: tuple[Any, Floats, Any]
+    row: tuple[Any, Floats, Any, Floats | None]
     grasp: Grasp | None = None
     refusal: str | None = None
 
     @classmethod
-    def of(cls, results: Results, index: int) -> "Candidate":
+    def of(cls, results: Results, index: int, torsions: Floats | None = None) -> "Candidate":
         """Copy one row out, so that the rest of the batch can be freed."""
         result = results.grasps[index].copy()
         touches = results.touches[index, : result["touches"]].copy()
-        row = result, results.postures[index].copy(), touches
+        twists = None if torsions is None else torsions[index].copy()
+        row = result, results.postures[index].copy(), touches, twists
         return cls(float(result["score"]), np.array(result["pose"]), row)
+
+    def rank(self, setting: Setting, ranker: Callable[[Grasp], float]) -> None:
+        """Take another score."""
+        score = float(ranker(setting.grasp(*self.row)))
+        if not math.isfinite(score):
+            raise InputError(f"the ranker gave {score}, not a finite number")
+        self.score = self.row[0]["score"] = score
 
     def check(self, setting: Setting, reach: Reach | None) -> None:
         """Make the last checks: FCL's, and the arm's."""

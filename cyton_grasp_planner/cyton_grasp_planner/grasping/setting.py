@@ -9,6 +9,7 @@ import numpy as np
 from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.geometry.arrays import Floats, Records
 from cyton_grasp_planner.grasping.batch import Problem
+from cyton_grasp_planner.grasping.enveloping import Enveloper
 from cyton_grasp_planner.grasping.grasp import Grasp
 from cyton_grasp_planner.grasping.hand import PreparedHand, prepare_hand
 from cyton_grasp_planner.grasping.settle import OPENED, SQUEEZED, TOUCHING
@@ -39,6 +40,7 @@ class Setting:
     hand: PreparedHand
     target: PreparedObject
     problem: Problem
+    enveloper: Enveloper | None = None
 
     @classmethod
     def prepare(
@@ -64,13 +66,21 @@ class Setting:
             for link in prepared.robot.links
         ]
         problem = Problem(prepared.arrays, target.arrays, around, np.array(coefficients))
-        return cls(prepared, target, problem)
+        return cls(prepared, target, problem, Enveloper.prepare(prepared, body, problem))
 
-    def grasp(self, result: Records, postures: Floats, touches: Records) -> Grasp:
-        """One row of `Results` as a `Grasp`."""
-        robot, friction = self.hand.robot, self.problem.friction.tolist()
+    @property
+    def robot(self) -> Robot:
+        """The hand whose postures results are in."""
+        return self.enveloper.robot if self.enveloper else self.hand.robot
+
+    def grasp(
+        self, result: Records, postures: Floats, touches: Records, torsions: Floats | None = None
+    ) -> Grasp:
+        """One row of `Results` as a `Grasp`, with each touch's torsion [m] if any is soft."""
+        robot, friction = self.robot, self.problem.friction.tolist()
         used = touches[: result["touches"]]
         fields = used["position"].tolist(), used["normal"].tolist(), used["link"].tolist()
+        twists = [0.0] * len(used) if torsions is None else torsions[: len(used)].tolist()
         return Grasp(
             np.array(result["pose"]),
             robot.joint_values(postures[TOUCHING]),
@@ -78,8 +88,10 @@ class Setting:
             robot.joint_values(postures[OPENED]),
             robot.joint_values(postures[SQUEEZED]),
             tuple(
-                Contact(tuple(position), tuple(normal), friction[link], 0.0, robot.links[link].name)
-                for position, normal, link in zip(*fields, strict=True)
+                Contact(
+                    tuple(position), tuple(normal), friction[link], twist, robot.links[link].name
+                )
+                for position, normal, link, twist in zip(*fields, twists, strict=True)
             ),
             float(result["epsilon"]),
             float(result["score"]),
@@ -87,6 +99,6 @@ class Setting:
 
     def crosses_object(self, object_from_hand: Floats, posture: Floats) -> bool:
         """Whether FCL finds any link in the object."""
-        poses = link_poses(self.hand.robot, posture, object_from_hand)
+        poses = link_poses(self.robot, posture, object_from_hand)
         reference = self.target.reference
         return any(reference.crosses(mesh, poses[i]) for i, mesh in self.hand.references.items())

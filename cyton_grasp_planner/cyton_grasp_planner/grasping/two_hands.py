@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from cyton_grasp_planner.errors import NoSolutionError
+from cyton_grasp_planner.grasping.breakaway import released
 from cyton_grasp_planner.grasping.grasp import Grasp, Plan
 from cyton_grasp_planner.grasping.obstacles import links_as_obstacles
 from cyton_grasp_planner.grasping.planner import MOST_GRASPS, plan_grasps
@@ -66,7 +67,7 @@ def plan_two_handed(
         **options,
     )
     deadline = began + firsts.prepare_seconds + (time_limit or float("inf"))
-    hand, rejections = hand_of(first_hand), Counter(firsts.rejections)
+    hand, rejections = released(hand_of(first_hand)).robot, Counter(firsts.rejections)
     taken, seconds = firsts.steps, firsts.plan_seconds
     pairs: list[tuple[float, Grasp, Grasp]] = []
     for first in firsts.grasps:
