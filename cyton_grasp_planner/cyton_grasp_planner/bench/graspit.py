@@ -58,7 +58,10 @@ def run() -> list[Figure]:
         rates.append(rate)
     theirs = statistics.geometric_mean(r["steps_per_s"] for r in runs)
     name = "annealing steps in a second of the whole plan, geometric mean"
-    return [*figures, _timed(name, statistics.geometric_mean(rates), "steps/s", theirs, 40 * theirs)]
+    return [
+        *figures,
+        _timed(name, statistics.geometric_mean(rates), "steps/s", theirs, 40 * theirs),
+    ]
 
 
 def _timed(name: str, value: float, unit: str, theirs: float, target: float) -> Figure:
@@ -81,7 +84,9 @@ def _closing(root: Path) -> list[Figure]:
         joints = [grasper.joints(end)[name] for name in hand.traits.joints]
         agreed += bool(np.abs(np.subtract(joints, case["joints"])).max() < 0.02)
     return [
-        _timed("approach and close, median", statistics.median(times), "ms", _CLOSING, _CLOSING / 20),
+        _timed(
+            "approach and close, median", statistics.median(times), "ms", _CLOSING, _CLOSING / 20
+        ),
         Figure(f"of those {len(times)}, ending within 0.02 rad of it", agreed, "grasps", target=27),
     ]
 
@@ -92,7 +97,7 @@ def _epsilons(plan: Plan, body: Body) -> list[float]:
 
 
 def _planning(root: Path, recorded: dict[str, Any], factor: float) -> tuple[list[Figure], float]:
-    """Searches get a number of steps, not a deadline, so other work on the machine cannot matter."""
+    """Searches get steps, not a deadline, so that other work on the machine cannot matter."""
     hand, body = load_hand(root / recorded["robot"]), load_body(root / recorded["object"])
     name = f"{hand.name}, {Path(recorded['object']).stem}"
     theirs = recorded["anneal_cpu_s"] + recorded["finish_cpu_s"]
@@ -101,7 +106,10 @@ def _planning(root: Path, recorded: dict[str, Any], factor: float) -> tuple[list
     steps = int(_SHARE * factor * theirs / 100 * pilot.steps / pilot.plan_seconds)
 
     def plans(steps: int, seeds: int) -> tuple[list[Plan], list[list[float]], float]:
-        found = [plan_grasps(hand, body, count=_COUNT, steps=steps, seed=s, threads=1) for s in range(seeds)]
+        found = [
+            plan_grasps(hand, body, count=_COUNT, steps=steps, seed=s, threads=1)
+            for s in range(seeds)
+        ]
         seconds = statistics.median(plan.plan_seconds for plan in found)
         return found, [_epsilons(plan, body) for plan in found], seconds
 
@@ -114,9 +122,18 @@ def _planning(root: Path, recorded: dict[str, Any], factor: float) -> tuple[list
     figures = [
         Figure(f"{name}: preparing both", pilot.prepare_seconds, "s", higher_is_better=False),
         _timed(f"{name}: short search", seconds, "s", theirs, theirs / 100),
-        Figure(f"{name}: its force-closure grasps, fewest of {_SEEDS} seeds", closed, "grasps", target=_COUNT),
-        quality("its best epsilon, median", statistics.median(map(max, quick)), statistics.median(bests)),
+        Figure(
+            f"{name}: its force-closure grasps, fewest of {_SEEDS} seeds",
+            closed,
+            "grasps",
+            target=_COUNT,
+        ),
+        quality(
+            "its best epsilon, median", statistics.median(map(max, quick)), statistics.median(bests)
+        ),
         _timed(f"{name}: long search", long_seconds, "s", theirs, theirs / 10),
-        quality(f"its best epsilon, worst of {_LONG_SEEDS} seeds", min(map(max, thorough)), max(bests)),
+        quality(
+            f"its best epsilon, worst of {_LONG_SEEDS} seeds", min(map(max, thorough)), max(bests)
+        ),
     ]
     return figures, sum(plan.steps for plan in short) / sum(plan.plan_seconds for plan in short)

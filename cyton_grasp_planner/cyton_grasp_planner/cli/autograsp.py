@@ -30,7 +30,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--units", choices=("m", "cm", "mm", "in"), help="of the mesh, if not metres")
     add("--position", type=_numbers, metavar="X,Y,Z", help="[m] of the palm in the object's frame")
     add("--quaternion", type=_numbers, metavar="X,Y,Z,W", help="of the palm in the object's frame")
-    add("--joints", type=_numbers, metavar="V,V,...", help="[rad or m] the DOF values to start from")
+    add(
+        "--joints", type=_numbers, metavar="V,V,...", help="[rad or m] the DOF values to start from"
+    )
     add("--approach", type=float, default=0.0, metavar="M", help="first approach by up to this far")
     add("--no-close", action="store_true", help="leave the fingers as they are")
     add("--open", action="store_true", help="open the fingers instead")
@@ -71,7 +73,9 @@ def run(args: argparse.Namespace) -> int:
         energies = {name: graspit_energy(hand, body, *pregrasp, name) for name in ENERGIES}
     exact = grasp_quality(contacts, *measures).epsilon
     grasp = Grasp(end.object_from_hand, joints, *pregrasp, joints, contacts, exact)
-    result = plan_to_json(Plan((grasp,), {}, 0, 0, 0), hand_model, hand.base_link, object_model, body)
+    result = plan_to_json(
+        Plan((grasp,), {}, 0, 0, 0), hand_model, hand.base_link, object_model, body
+    )
     entry: dict[str, Any] = result["grasps"][0]
     entry |= {"dofs": grasper.dofs(end).tolist(), "approach_touched": arrived.touched}
     entry["graspit"] = {"epsilon": quality.epsilon, "volume": quality.volume, "energies": energies}
@@ -106,11 +110,15 @@ def _set_up(args: argparse.Namespace) -> "tuple[Grasper, HandState, str, str]":
     body, obstacles, object_model = load_object(args)
     pose, hand_model, joints = np.eye(4), args.hand or "cyton_gripper", {}
     world = load_world(args.world, visuals=False) if args.world and not args.hand else None
-    hands = [p for p in (world.robots if world else ()) if p.robot.traits and p.robot.traits.is_hand]
+    hands = [
+        p for p in (world.robots if world else ()) if p.robot.traits and p.robot.traits.is_hand
+    ]
     if world and hands:
         placed = hands[0]
         hand_model, joints = str(placed.robot.source), placed.robot.joint_values(placed.posture)
-        pose = np.linalg.solve(world.body(args.object).world_from_body, base_pose(world, placed.name))
+        pose = np.linalg.solve(
+            world.body(args.object).world_from_body, base_pose(world, placed.name)
+        )
         pose[3] = 0, 0, 0, 1
     hand = hand_of(load_hand(hand_model, args.base_link))
     for flag, values, size in (("position", args.position, 3), ("quaternion", args.quaternion, 4)):

@@ -67,7 +67,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         dest="ranker",
         choices=RANKERS,
         default="hold",
-        help="; ".join(f"{name}: {text}" for name, (text, _) in RANKERS.items()) + " (default: hold)",
+        help="; ".join(f"{name}: {text}" for name, (text, _) in RANKERS.items())
+        + " (default: hold)",
     )
     add("--starts", metavar="FILE", help="a grasp file whose grasps the first chains begin from")
     add("--volume", action="store_true", help="also give each wrench space's volume (slow)")
@@ -79,7 +80,11 @@ def run(args: argparse.Namespace) -> int:
     """Plan, and print or save the grasps."""
     from cyton_grasp_planner.formats.files import write_atomic
     from cyton_grasp_planner.formats.load import load_hand
-    from cyton_grasp_planner.grasping.grasp_file import grasps_to_json, plan_to_json, read_grasp_file
+    from cyton_grasp_planner.grasping.grasp_file import (
+        grasps_to_json,
+        plan_to_json,
+        read_grasp_file,
+    )
     from cyton_grasp_planner.grasping.planner import plan_grasps
     from cyton_grasp_planner.grasping.two_hands import plan_two_handed
     from cyton_grasp_planner.grasping.warm_up import warm_up_planning
@@ -92,13 +97,25 @@ def run(args: argparse.Namespace) -> int:
     second_hand = load_hand(args.second_hand, args.second_base_link) if args.second_hand else None
     with waiting("Loading the planner; the first time, it has to be compiled"):
         warm_up_planning()
-    passed_on = "count", "steps", "seed", "threads", "friction", "style", "method", "energy", "ranker"
+    passed_on = (
+        "count",
+        "steps",
+        "seed",
+        "threads",
+        "friction",
+        "style",
+        "method",
+        "energy",
+        "ranker",
+    )
     options = {name: getattr(args, name) for name in passed_on}
     options |= {"obstacles": obstacles, "time_limit": args.time}
     if args.starts:
         if second_hand:
             raise InputError("--starts does not go with --second-hand")
-        options["starts"] = [(g.object_from_hand, g.joints) for g in read_grasp_file(args.starts).grasps]
+        options["starts"] = [
+            (g.object_from_hand, g.joints) for g in read_grasp_file(args.starts).grasps
+        ]
     with waiting(f"Planning grasps on {body.name}"):
         pairs = plan_two_handed(hand, second_hand, body, **options) if second_hand else None
         plan = pairs.first if pairs else plan_grasps(hand, body, **options)

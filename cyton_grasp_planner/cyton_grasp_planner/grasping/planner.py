@@ -127,7 +127,9 @@ def plan_grasps(
     rank = (lambda grasp: rate(grasp, body)) if rate else None
     given = _chains_at(setting, starts)
     chains = max(chains, len(given))
-    search = Search(setting, seed, length, _POWER_SHARE[style], reach, wanted, energy, rank, given)
+    search = Search(
+        setting, seed, length, _POWER_SHARE[style], reach, wanted, energy, rank, given, count
+    )
     shortlist = Shortlist(setting, reach, count)
     outcomes, taken, worked = np.zeros(len(Outcome), dtype=np.int64), 0, 0.0
     for index in range(rounds):

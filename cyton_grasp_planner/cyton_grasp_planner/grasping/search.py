@@ -1,6 +1,7 @@
 """Runs batches of chains on threads, and hands back their results in a fixed order.
 
-A chain depends only on the seed and on its own number, so the threads cannot change the outcome.
+A chain depends only on the seed, on its own number, and at most on a fixed set of earlier chains,
+so the threads cannot change the outcome.
 """
 
 import math
@@ -17,6 +18,7 @@ from scipy.spatial.transform import Rotation
 
 from cyton_grasp_planner.geometry.arrays import Ints, Records
 from cyton_grasp_planner.grasping.batch import anneal_chains, finish_chains
+from cyton_grasp_planner.grasping.breeding import Pedigree, children_of
 from cyton_grasp_planner.grasping.grasp import Grasp
 from cyton_grasp_planner.grasping.layout import Hand
 from cyton_grasp_planner.grasping.outcome import Outcome
@@ -30,6 +32,7 @@ from cyton_grasp_planner.grasping.virtual_kernels import anneal_virtual
 from cyton_grasp_planner.wrench.polytope import Polytope, new_workspace
 
 _BATCH = 24
+_BRED_BATCH = 12  # Smaller where batches learn from earlier ones.
 _REACH_DRAWS = 4  # With an arm, this many starts are drawn for each chain that might be run.
 _REACH_LOYALTY = 20.0  # A start that the arm attains is precious, so its chain stays near it.
 _REACH_SWING = 0.25  # [rad] The spread of the new starts around one that the arm attains.
@@ -68,6 +71,7 @@ class Search:
         energy: "pads", or one of GraspIt!'s.
         ranker: Replaces each candidate's score.
         starts: `CHAIN` records whose poses and postures the first chains take.
+        count: How many grasps are asked for.
     """
 
     setting: Setting
@@ -79,6 +83,7 @@ class Search:
     energy: str = "pads"
     ranker: Callable[[Grasp], float] | None = None
     starts: Records = field(default_factory=lambda: np.zeros(0, dtype=CHAIN))
+    count: int = 1
 
     def batches(
         self, first: int, last: float, threads: int, deadline: float, cancel: Event | None
@@ -86,22 +91,28 @@ class Search:
         """Run chains `first` up to `last`, or until `time.monotonic()` passes the deadline."""
         stop = np.zeros(1, dtype=np.int64)
         running: deque[Future[Batch]] = deque()
+        breeding, begun = self.setting.enveloper is not None, 0
+        pedigree = Pedigree(self.count, by_score=self.ranker is not None)
         with ThreadPoolExecutor(threads, "grasp-search") as pool:
             try:
                 while running or (first < last and not stop[0]):
                     while first < last and not stop[0] and len(running) < 2 * threads:
-                        size = int(min(_BATCH, last - first))
-                        running.append(pool.submit(self._run, first, size, stop))
-                        first += size
+                        if (parents := pedigree.parents(begun) if breeding else []) is None:
+                            break
+                        size = int(min(_BRED_BATCH if breeding else _BATCH, last - first))
+                        running.append(pool.submit(self._run, first, size, parents, stop))
+                        first, begun = first + size, begun + 1
                     left = deadline - time.monotonic()
                     if left <= 0 or (cancel and cancel.is_set()):
                         stop[0], left = 1, math.inf
                     if wait([running[0]], min(left, _POLL)).done:
-                        yield running.popleft().result()
+                        batch = running.popleft().result()
+                        pedigree.add(batch.candidates if breeding else [])
+                        yield batch
             finally:
                 stop[0] = 1
 
-    def _run(self, first: int, size: int, stop: Ints) -> Batch:
+    def _run(self, first: int, size: int, parents: list[Candidate], stop: Ints) -> Batch:
         began = time.thread_time()
         problem, outcomes = self.setting.problem, np.zeros(len(Outcome), dtype=np.int64)
         if stop[0]:
@@ -120,6 +131,9 @@ class Search:
             chains = self._within_reach(chains)
         steps += self.chain_steps * int((chains["outcome"] == Outcome.GOOD).sum())
         self.anneal(chains, work)
+        if parents:
+            children = children_of(parents, hand, np.random.default_rng([self.seed, first]))
+            chains = np.concatenate([children, chains], dtype=CHAIN)
         try:
             polytope = _polytopes.get_nowait()
         except Empty:
@@ -155,7 +169,10 @@ class Search:
             finish_chains(problem, chains, results, work, polytope, stop)
         self._test_reach(chains, results.grasps)
         good = np.flatnonzero(chains["outcome"] == Outcome.GOOD).tolist()
-        return [Candidate.of(results, index, torsions) for index in good]
+        candidates = [Candidate.of(results, index, torsions) for index in good]
+        for index, candidate in zip(good, candidates, strict=True) if enveloper else ():
+            candidate.chain = chains[index : index + 1].copy()
+        return candidates
 
     def _ranked(
         self, candidates: list[Candidate], ranker: Callable[[Grasp], float], stop: Ints

@@ -51,6 +51,7 @@ class Candidate:
     row: tuple[Any, Floats, Any, Floats | None]
     grasp: Grasp | None = None
     refusal: str | None = None
+    chain: Any = None  # (1,) The CHAIN that it came from, if children may be made of it.
 
     @classmethod
     def of(cls, results: Results, index: int, torsions: Floats | None = None) -> "Candidate":

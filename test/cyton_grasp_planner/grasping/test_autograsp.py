@@ -53,7 +53,9 @@ def test_hands_end_where_graspit_left_them(root, key, least):
     agreed = 0
     for case in recorded(root, "autograsp")[key]:
         grasper = scene(root, case)
-        arrived = grasper.approach(grasper.state(pose_of(case["start_pose"]), case["start_dofs"]), 0.4)
+        arrived = grasper.approach(
+            grasper.state(pose_of(case["start_pose"]), case["start_dofs"]), 0.4
+        )
         assert arrived.touched
         assert arrived.object_from_hand == pytest.approx(pose_of(case["pose"]), abs=2e-4)
         end = grasper.close(arrived)
@@ -67,10 +69,16 @@ def test_contacts_at_its_final_states_are_graspits(root):
     same = 0
     for case in (cases := recorded(root, "autograsp")["grasps"]):
         grasper = scene(root, case)
-        contacts = grasper.contacts(grasper.state(pose_of(case["pose"]), by_name(grasper, case["joints"])))
+        contacts = grasper.contacts(
+            grasper.state(pose_of(case["pose"]), by_name(grasper, case["joints"]))
+        )
         body = grasper.body
-        epsilon = grasp_quality(contacts, body.center_of_mass, body.torque_radius, cone_edges=8).epsilon
-        same += len(contacts) == case["n_contacts"] and abs(epsilon - max(case["epsilon"], 0)) < 1e-3
+        epsilon = grasp_quality(
+            contacts, body.center_of_mass, body.torque_radius, cone_edges=8
+        ).epsilon
+        same += (
+            len(contacts) == case["n_contacts"] and abs(epsilon - max(case["epsilon"], 0)) < 1e-3
+        )
     assert same >= len(cases) - 2
 
 
@@ -79,7 +87,12 @@ def test_quality_with_eight_edges_is_graspits(root):
     assert any(case["soft"] and case["epsilon"] > 0 for case in cases)
     for case in cases:
         contacts = [
-            Contact(np.divide(c["point"], 1e3), c["normal"], c["mu"], c["mu"] * c.get("torsion_mm", 0) / 1e3)
+            Contact(
+                np.divide(c["point"], 1e3),
+                c["normal"],
+                c["mu"],
+                c["mu"] * c.get("torsion_mm", 0) / 1e3,
+            )
             for c in case["contacts"]
         ]
         center, radius = np.divide(case["cog"], 1e3), case["max_radius"] / 1e3
@@ -90,14 +103,17 @@ def test_quality_with_eight_edges_is_graspits(root):
 
 
 @pytest.mark.parametrize(
-    ("theirs", "ours"), [("CONTACT_ENERGY", "contact"), ("GUIDED_POTENTIAL_QUALITY_ENERGY", "guided")]
+    ("theirs", "ours"),
+    [("CONTACT_ENERGY", "contact"), ("GUIDED_POTENTIAL_QUALITY_ENERGY", "guided")],
 )
 def test_energies_are_graspits(root, theirs, ours):
     errors = []
     for run in recorded(root, "planner")["runs"]:
         for result in run["results"][:3] if run["energy"] == theirs else ():
             models = hand_at(root / run["robot"]), body_at(root / run["object"])
-            value = graspit_energy(*models, pose_of(result["pregrasp_pose"]), result["pregrasp_dofs"], ours)
+            value = graspit_energy(
+                *models, pose_of(result["pregrasp_pose"]), result["pregrasp_dofs"], ours
+            )
             errors.append(abs(value / result["energy"] - 1))
     assert len(errors) > 30
     assert np.quantile(errors, 0.9) < 1e-3
@@ -112,7 +128,9 @@ def test_the_potential_energy_is_the_nearest_face_of_the_forces():
         rows = [(0, (0, 0, -1e-9), (0, 0, 1), ends[i : i + 2], 0, 0) for i in range(3)]
         virtuals = Virtuals(POTENTIAL, np.array(rows, VIRTUAL), forces, 0 * forces)
         radius = -2 * ConvexHull(forces).equations[:, 3].max()
-        assert exact_energy(virtuals, np.eye(4)[None], wall) == pytest.approx(-radius if radius > 0 else 1)
+        assert exact_energy(virtuals, np.eye(4)[None], wall) == pytest.approx(
+            -radius if radius > 0 else 1
+        )
         closed += radius > 0
     assert 30 < closed < 100
 

@@ -32,7 +32,9 @@ def glass(models):
 
 
 def graspit_epsilon(grasp, body):
-    return grasp_quality(grasp.contacts, body.center_of_mass, body.torque_radius, cone_edges=8).epsilon
+    return grasp_quality(
+        grasp.contacts, body.center_of_mass, body.torque_radius, cone_edges=8
+    ).epsilon
 
 
 def test_its_grasps_are_closed_and_can_be_replayed(barrett, glass):
@@ -73,7 +75,9 @@ def test_soft_fingertips_give_soft_contacts(models, glass):
 def test_each_energy_is_lowered_by_its_search(barrett, glass, energy):
     def median(**options):
         grasps = plan_grasps(barrett, glass, count=1000, threads=1, **options).grasps
-        return np.median([graspit_energy(barrett, glass, g.object_from_hand, g.joints, energy) for g in grasps])
+        return np.median(
+            [graspit_energy(barrett, glass, g.object_from_hand, g.joints, energy) for g in grasps]
+        )
 
     assert median(energy=energy, steps=12_000) < median(method="forward", steps=2000)
 
@@ -84,7 +88,9 @@ def test_any_hand_takes_the_energies_a_ranker_and_starts():
     ranked = plan_grasps(hand, body, energy="guided", ranker="graspit", **options).grasps
     scores = [grasp.score for grasp in ranked]
     assert scores == sorted((graspit_epsilon(grasp, body) for grasp in ranked), reverse=True)
-    highest = plan_grasps(hand, body, ranker=lambda g, _: g.object_from_hand[2, 3], **options).grasps
+    highest = plan_grasps(
+        hand, body, ranker=lambda g, _: g.object_from_hand[2, 3], **options
+    ).grasps
     usual = plan_grasps(hand, body, **options).grasps
     assert highest[0].object_from_hand[2, 3] > max(g.object_from_hand[2, 3] for g in usual)
     starts = [(grasp.object_from_hand, grasp.joints) for grasp in usual]
@@ -100,7 +106,10 @@ def test_the_autograsp_command_repeats_a_record(shared, tmp_path, capsys):
     case = json.loads((root / "reference/autograsp.json").read_text())["grasps"][0]
     position, quaternion = pose_of(case["start_pose"])[:3, 3], np.roll(case["start_pose"]["q"], -1)
     command = ["autograsp", str(root / case["object"]), "--hand", str(root / case["robot"])]
-    flags = [f"--{k}={','.join(map(str, v))}" for k, v in (("position", position), ("quaternion", quaternion))]
+    flags = [
+        f"--{k}={','.join(map(str, v))}"
+        for k, v in (("position", position), ("quaternion", quaternion))
+    ]
     assert main([*command, *flags, "--approach", "0.4", "-o", str(saved)]) == 0
     assert "epsilon" in capsys.readouterr().out
     grasp = json.loads(saved.read_text())["grasps"][0]
