@@ -9,6 +9,7 @@ from cyton_grasp_planner.model.robot import Inertial, Link
 
 _FRAME_MASS = 1e-6  # kg, for a link that is only a frame: MuJoCo moves nothing without mass.
 _POINT_INERTIA = 1e-5  # m^2 for each kilogram of a link without shapes: a ball of 5 mm radius.
+_LEAST_INERTIA = 1e-13  # kg m^2. Less is a file's way of saying none, and MuJoCo may refuse it.
 
 
 def body_inertial(body: Body) -> Inertial:
@@ -20,17 +21,18 @@ def body_inertial(body: Body) -> Inertial:
 def link_inertial(link: Link) -> Inertial:
     """The link's own values where a real solid could have them, and otherwise its shapes'."""
     given = link.inertial if link.inertial and link.inertial.mass > 0 else None
-    if given and _possible(given.inertia):
+    if given and _possible(given.inertia, _LEAST_INERTIA):
         return given
     if shapes := link.collisions or link.visuals:
         mesh = Mesh.join([shape.mesh for shape in shapes])
         mass, center, unit = DEFAULT_DENSITY * mesh.volume, mesh.center_of_mass, mesh.unit_inertia
     else:
         mass, center, unit = 0.0, np.zeros(3), _POINT_INERTIA * np.eye(3)
-    mass, center = (given.mass, given.center) if given else (max(mass, _FRAME_MASS), center)
+    mass, center = (given.mass, given.center) if given else (mass, center)
+    mass = max(mass, _FRAME_MASS)
     return Inertial(mass, center, mass * unit)
 
 
-def _possible(inertia: Floats) -> bool:
+def _possible(inertia: Floats, floor: float = 0.0) -> bool:
     least, middle, most = np.linalg.eigvalsh(inertia)
-    return bool(least > 0 and least + middle >= most)
+    return bool(least > floor and least + middle >= most)

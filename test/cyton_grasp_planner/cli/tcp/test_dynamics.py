@@ -1,6 +1,7 @@
 """Torques and steps over a socket, against closed forms in grams, millimetres and seconds."""
 
 import math
+import shutil
 
 import numpy as np
 import pytest
@@ -130,3 +131,11 @@ def test_a_blow_up_is_graspits_failsafe_and_loses_nothing(client):
     assert client.ask("getDOFVals ALL") == ["1", "1", "0"]
     client.ask("setDOFTargets 0 1 0")
     assert client.ask("moveDynamicBodies") == ["0.0025"]
+
+
+def test_a_link_with_a_token_mass_simulates(client, lab):
+    shutil.copytree(lab / "rotor", lab / "token")
+    link = lab / "token/iv/weight.xml"
+    link.write_text(link.read_text().replace("500", "1e-5").replace("1000.0", "1e-4"))
+    assert client.ask("loadRobot token/rotor.xml") == ["0"]
+    assert client.ask("moveDynamicBodies 0.01") == ["0.01"]
