@@ -11,8 +11,10 @@
   <exec_depend>control_msgs</exec_depend>
   <exec_depend>cyton_grasp_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>nav_msgs</exec_depend>
   <exec_depend>python-fcl-pip</exec_depend>
   <exec_depend>python3-collada</exec_depend>
+  <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-mujoco-pip</exec_depend>
   <exec_depend>python3-networkx</exec_depend>
   <exec_depend>python3-numba</exec_depend>
@@ -23,6 +25,7 @@
   <exec_depend>python3-yaml</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
+  <exec_depend>rosgraph_msgs</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>shape_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>

@@ -41,6 +41,8 @@ setup(
         "console_scripts": [
             f"cyton-grasp = {NAME}.cli.main:main",
             f"planner = {NAME}.ros.planner_node:main",
+            f"player = {NAME}.ros.player_node:main",
+            f"recorder = {NAME}.ros.recorder_node:main",
         ],
     },
 )

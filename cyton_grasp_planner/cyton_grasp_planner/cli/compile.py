@@ -18,9 +18,13 @@ from cyton_grasp_planner.errors import CytonGraspError
 # Each module has a `warm_up`. The slowest come first, and last those that they partly compile.
 _STAGES = {
     "the grasp planner": "grasping.warm_up",
-    "motion planning": "motion.planner",
-    "inverse kinematics": "ik.solver",
+    "motion planning": "motion.move",
+    "the stack of tasks": "ik.stack",
+    "autograsp": "grasping.autograsp",
     "collision queries": "collision.continuous",
+    "signed distances": "collision.signed",
+    "the simulator": "physics.warm_up",
+    "inverse kinematics": "ik.solver",
     "grasp quality": "wrench.quality",
 }
 _MOST_AT_ONCE = 4  # Each takes about 600 MB.

@@ -15,13 +15,17 @@ from importlib import import_module, metadata
 
 from cyton_grasp_planner.errors import CytonGraspError, NoSolutionError
 
-_OWN = ("plan", "shake", "quality", "show", "eigengrasps", "ik", "bench", "compile")
+_OWN = (
+    *("plan", "autograsp", "shake", "quality", "show", "eigengrasps", "convert", "serve"),
+    *("ik", "capsules", "move", "tune", "bag", "bench", "compile"),
+)
+_EXTENDED = ("move",)  # Another package may offer a fuller one.
 
 
 def _commands(wanted: str) -> dict[str, str]:
     """Module names by command: just the wanted one if it exists, and otherwise all."""
     modules = {name: f"{__package__}.{name}" for name in _OWN}
-    if wanted not in modules:
+    if wanted not in modules or wanted in _EXTENDED:
         added = metadata.entry_points(group="cyton_grasp.commands")
         modules |= {point.name: point.module for point in added}
     return {wanted: modules[wanted]} if wanted in modules else modules

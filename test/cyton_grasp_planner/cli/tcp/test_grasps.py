@@ -105,7 +105,7 @@ def test_the_octave_example(server):
     octave = shutil.which("octave-cli")
     if not octave or subprocess.run([octave, "--eval", "pkg load sockets"]).returncode:
         pytest.skip("needs Octave and its sockets package")
-    script = Path(__file__).resolve().parents[4] / "examples/06_graspit_client.m"
+    script = Path(__file__).resolve().parents[4] / "examples/08_graspit_client.m"
     command = [octave, script, str(server.port)]
     result = subprocess.run(command, capture_output=True, text=True, timeout=600)
     assert result.returncode == 0, result.stderr

@@ -1,7 +1,7 @@
 % Plan a grasp, squeeze, and read the contact forces, over GraspIt!'s TCP protocol.
 %
 %   cyton-grasp serve &
-%   octave examples/06_graspit_client.m [PORT]
+%   octave examples/08_graspit_client.m [PORT]
 %
 % It needs Octave's sockets package. Units are millimetres, grams and seconds.
 pkg load sockets
