@@ -12,8 +12,8 @@
   <arg name="object_frame" default="" description="For a bag of /joint_states and /tf: FRAME or BODY=FRAME,..."/>
   <arg name="namespace" default="" description="That of the nodes that were recorded"/>
   <arg name="frame_prefix" default="" description="Theirs too"/>
-  <arg name="viewer" default="false" description="Also serve the 3D view for a browser"/>
-  <arg name="http_port" default="0" description="The viewer's port; 0 chooses one"/>
+  <arg name="viewer" default="true" description="Serve the workbench, a 3D page, on this machine"/>
+  <arg name="http_port" default="0" description="The workbench's port; 0 for the first free one from 8080"/>
   <arg name="rviz" default="false" description="Also start RViz, which must be installed"/>
   <arg name="record" default="" description="A new folder to record a bag into"/>
 
@@ -42,7 +42,8 @@
     <param name="clock" value="true" type="bool"/>
     <param name="wait_for" value="grasp_attempt" type="str"/>
   </node>
-  <include file="$(dirname)/record.xml"/>
+  <include file="$(dirname)/viewer.xml"/>
+  <include file="$(dirname)/record.xml" unless="$(equals bag:$(var record) bag:)"/>
   <node if="$(var rviz)" pkg="rviz2" exec="rviz2" name="rviz" namespace="$(var namespace)"
         args="-d $(dirname)/cyton.rviz -f $(var frame_prefix)world"/>
 </launch>

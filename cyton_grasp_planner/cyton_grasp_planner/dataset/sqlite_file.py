@@ -1,5 +1,6 @@
 """Reads a rosbag2 SQLite file, and past any damage, without ever writing to it."""
 
+import os
 import shutil
 import sqlite3
 import tempfile
@@ -60,15 +61,22 @@ class SqliteFile:
     @contextmanager
     def _opened(self) -> Iterator[sqlite3.Connection]:
         """A killed writer leaves a log that SQLite must apply, which it does to a copy."""
-        logs = [log for end in _LOGS if (log := Path(f"{self._path}{end}")).is_file()]
+        logs = [log for end in _LOGS if _size(log := Path(f"{self._path}{end}"))]
+        with open(self._path, "rb") as file:
+            page = int.from_bytes(file.read(18)[16:], "big")
+        size = _size(self._path)
+        torn = size % (page if page >= 512 else 65536)  # SQLite would read the rest as zeros.
         with ExitStack() as stack:
             address = f"{self._path.resolve().as_uri()}?immutable=1"
-            if any(log.stat().st_size for log in logs):
-                self._problem("it was not closed; what had been committed was read")
+            if logs or torn:
+                cause = "was not closed" if logs else "is cut short"
+                self._problem(f"it {cause}; what is whole was read")
                 folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
                 for path in (self._path, *logs):
                     with suppress(FileNotFoundError):  # A running recorder's log comes and goes.
                         shutil.copyfile(path, folder / path.name)
+                if not logs:
+                    os.truncate(folder / self._path.name, size - torn)
                 address = (folder / self._path.name).as_uri()
             database = stack.enter_context(closing(sqlite3.connect(address, uri=True)))
             database.text_factory = lambda data: data.decode(errors="replace")
@@ -93,3 +101,10 @@ class SqliteFile:
         except (sqlite3.Error, ValueError) as error:
             self._problem(f"its list of topics cannot be read: {error}")
             return {}
+
+
+def _size(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except FileNotFoundError:
+        return 0

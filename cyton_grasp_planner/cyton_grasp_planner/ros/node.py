@@ -5,6 +5,7 @@ import gc
 import sys
 import threading
 
+from rclpy.exceptions import ParameterException
 from rclpy.node import Node
 
 from cyton_grasp_planner.errors import CytonGraspError
@@ -51,7 +52,10 @@ class PlannerNode(Node):
         if settings.evaluate_attempts:
             from cyton_grasp_planner.ros.evaluating import Evaluating
 
-            self._evaluating = Evaluating(self, settings.object_frame)
+            try:
+                self._evaluating = Evaluating(self, settings.object_frame)
+            except CytonGraspError as error:
+                raise ParameterException(str(error), "object_frame") from error
         self.get_logger().info("Ready to plan")
 
     @property

@@ -137,7 +137,7 @@ def test_a_replay_moves_the_real_arm_only_when_asked(tmp_path):
 
 
 def test_a_replay_drives_the_mirror_and_each_attempt_is_evaluated_live(tmp_path):
-    words = f"bag:={SAMPLE}", "rate:=15", f"record:={tmp_path / 'again'}"
+    words = f"bag:={SAMPLE}", "rate:=15", "viewer:=false", f"record:={tmp_path / 'again'}"
     with Client() as ros, Process(CYTON_GRASP, "launch", "replay", *words) as launch:
         evaluations = ros.record(GraspEvaluation, "grasp_evaluation", latched=True)
         ros.receive(Scene, "scene", lambda s: any(b.held_by for b in s.bodies), latched=True)
