@@ -40,7 +40,8 @@
     <param name="end" value="$(var end)" type="float"/>
     <param name="loop" value="$(var loop)" type="bool"/>
     <param name="clock" value="true" type="bool"/>
-    <param name="wait_for" value="grasp_attempt" type="str"/>
+    <!-- The planner listens to the first, and the mirror to the second. -->
+    <param name="wait_for" value="grasp_mark command/joints" type="str"/>
   </node>
   <include file="$(dirname)/viewer.xml"/>
   <include file="$(dirname)/record.xml" unless="$(equals bag:$(var record) bag:)"/>

@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--remap", nargs="+", action="extend", default=[], metavar="OLD:=NEW", help="rename topics")
     add("--clock", action="store_true", help="publish the bag's time on /clock")
     add("--loop", action="store_true", help="begin again at the end")
-    add("--wait-for", default="", metavar="TOPIC", help="begin once this has a subscriber")
+    add("--wait-for", nargs="+", default=[], metavar="TOPIC", help="until these have subscribers")
     choose = parser.add_mutually_exclusive_group().add_argument
     flag: Any = {"dest": "allowed", "action": "store_const"}
     choose("--move-sim-arm", const="sim", help="send commands, if no driver runs", **flag)

@@ -40,12 +40,7 @@ def may_send(topic: str, kind: str, allowed: Allowed, *, simulator_only: bool) -
 
 def restamped(kind: str, data: bytes, shift: int) -> bytes:
     """A serialized command with its stamp later by `shift` [ns], since old ones are refused."""
-    return later(data, shift) if _STAMPED.search(kind) else data
-
-
-def later(data: bytes, shift: int) -> bytes:
-    """A serialized message that begins with a header, `shift` [ns] later. Zero stays zero."""
-    if len(data) < 12:
+    if not _STAMPED.search(kind) or len(data) < 12:
         return data
     form = "<iI" if data[1] else ">iI"
     seconds, nanoseconds = struct.unpack_from(form, data, 4)

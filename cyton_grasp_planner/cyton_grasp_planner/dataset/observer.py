@@ -285,6 +285,8 @@ class Observer:
         arms = {arm: samples for arm, samples in arms.items() if samples.times[-1] > first}
         forces, facts = self._forces(attempt), dict(self._facts)
         self.episodes.append(Episode(attempt, world, arms, sightings, self._now, forces, facts))
+        if attempt.closed is not None:  # It had the arm, so no later attempt began before it.
+            self._forget(first)
 
     def _forces(self, attempt: Attempt) -> dict[str, float] | None:
         decode = next((decode for time, decode in self._contacts if time >= attempt.ended), None)

@@ -43,7 +43,7 @@ def plots(result: dict[str, Any]) -> list[tuple[str, bytes]]:
         ("Success by object, with 95% intervals", partial(_rates, summary["by_object"])),
         ("Success by day, with 95% intervals", partial(_rates, summary["by_day"])),
         ("The body's rise in each attempt", partial(_traces, attempts)),
-        ("Slip against the quality of the grasp as it was made", partial(_slips, attempts)),
+        ("Slip against the grasp's real quality", partial(_slips, attempts)),
         ("Tool error when the fingers had closed", partial(_errors, attempts)),
         ("Hold rate of the two planner settings", partial(_comparison, attempts)),
     ]

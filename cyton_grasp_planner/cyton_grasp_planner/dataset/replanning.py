@@ -68,7 +68,7 @@ def pose_fields(pose: Floats) -> dict[str, list[float]]:
     return {"position": pose[:3, 3].tolist(), "quaternion_xyzw": to_quaternion(pose).tolist()}
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=1)
 def _hold_test(hand: Robot, body: Body, friction: float | None) -> Any:
     import mujoco
 

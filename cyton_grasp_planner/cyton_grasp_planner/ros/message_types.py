@@ -30,7 +30,8 @@ def message_class(name: str) -> Any:
 def definition_of(name: str) -> str:
     """A type's .msg file and those of its parts, joined as in a bag; empty if one is missing."""
     package, _, short = name.split("/")
-    order, texts = [(package, short)], []
+    order = [(package, short)]
+    texts: list[str] = []
     for package, short in order:
         try:
             text = (_share(package) / "msg" / f"{short}.msg").read_text()

@@ -43,7 +43,7 @@ class Playback:
         remap: New names by recorded name.
         clock: Publish the time of recording on /clock, instead of any that was recorded.
         loop: Begin again at the end.
-        wait_for: Begin once this topic has a subscriber.
+        wait_for: Begin once each of these topics has a subscriber, other than a recorder.
         allowed: Which arms may be sent commands.
     """
 
@@ -54,7 +54,7 @@ class Playback:
     remap: Mapping[str, str] = field(default_factory=dict)
     clock: bool = False
     loop: bool = False
-    wait_for: str = ""
+    wait_for: Sequence[str] = ()
     allowed: Allowed = "none"
 
     def __post_init__(self) -> None:
@@ -74,10 +74,9 @@ def play(
         NoSolutionError: Nothing in the bag can be played here.
     """
     player = _Player(node, bag, playback, stop, tell)
-    if playback.wait_for:
-        awaited = _topic(playback.wait_for)
+    for awaited in map(_topic, playback.wait_for):
         tell(f"Waiting for a subscriber to {awaited}")
-        while not (node.count_subscribers(awaited) or stop.wait(0.1)):
+        while not (_is_heard(node, awaited) or stop.wait(0.1)):
             pass
     stop.wait(_DISCOVERY)
     tell(f"Playing {bag.path}")
@@ -87,6 +86,11 @@ def play(
     for problem in bag.problems:
         tell(f"Warning: {bag.path}: {problem}")
     return player.sent, player.withheld
+
+
+def _is_heard(node: Node, topic: str) -> bool:
+    names = [end.node_name for end in node.get_subscriptions_info_by_topic(topic)]
+    return any("recorder" not in name and "UNKNOWN" not in name for name in names)
 
 
 def _topic(name: str) -> str:

@@ -20,7 +20,7 @@ def _play(node: Node, stop: Stop) -> None:
             end=node.declare_parameter("end", 0.0).value or math.inf,
             clock=node.declare_parameter("clock", False).value,
             loop=node.declare_parameter("loop", False).value,
-            wait_for=awaited and node.resolve_topic_name(awaited),
+            wait_for=[node.resolve_topic_name(name) for name in awaited.split()],
         )
         try:
             sent, _ = play(node, Bag(path), playback, stop, node.get_logger().info)

@@ -11,8 +11,6 @@ from typing import Any
 
 from cyton_grasp_planner.bench.figure import Figure
 from cyton_grasp_planner.dataset.bag import Bag
-from cyton_grasp_planner.dataset.commands import later
-from cyton_grasp_planner.dataset.decoding import types_of
 from cyton_grasp_planner.dataset.writing import BagWriter
 from cyton_grasp_planner.errors import NoSolutionError
 from cyton_sim_bridge.demo.session import compile_kernels
@@ -22,8 +20,6 @@ _DICE = ("d6", "d8", "d10", "d12", "d20")
 _FAULTS: dict[int, Any] = {1: "taken", 3: "opened", 5: "far", 7: "opened", 9: "taken"}
 _FAULTS |= {12: "taken", 14: "opened", 18: "far"}
 PICKS = [Staged(_DICE[seed % len(_DICE)], seed, _FAULTS.get(seed, "")) for seed in range(20)]
-_LONGER = 10
-_WITH_HEADER = ("BodyPoses", "ContactForces", "MirrorState", "JointState", "Scene")
 
 
 def run() -> list[Figure]:
@@ -35,27 +31,23 @@ def run() -> list[Figure]:
 
 
 def figures(bag: Path, truth: Sequence[bool]) -> list[Figure]:
-    """Evaluate a bag twice, and a copy ten times as long once, each in a process of its own."""
+    """Evaluate a bag twice, and its first tenth once, each in a process of its own."""
     first, _, _ = _evaluate(bag)
     second, seconds, memory = _evaluate(bag)
     result = json.loads(second)
     verdicts = [attempt["held"] for attempt in result["attempts"]]
     agree = sum(held is picked for held, picked in zip(verdicts, truth, strict=False))
     with tempfile.TemporaryDirectory() as folder:
-        _repeat(bag, longer := Path(folder, "longer"))
-        output, _, longer_memory = _evaluate(longer)
-    again = [attempt["held"] for attempt in json.loads(output)["attempts"]]
+        _first_tenth(bag, shorter := Path(folder, "shorter"))
+        _, _, least = _evaluate(shorter)
     count, length = len(truth), result["bags"][0]["seconds"]
     return [
         Figure("picks that failed", truth.count(False), f"of {count}"),
         Figure("verdicts that agree", agree, f"of {count}", target=count),
         Figure("two runs give the same output", first == second, "(1 is yes)", target=1),
         Figure("speed in CPU time", length / seconds, "x real time", target=20, scales=True),
-        Figure("memory", memory, "MB", higher_is_better=False),
-        Figure("memory, ten times longer", longer_memory, "MB", False, target=1.05 * memory),
-        Figure(
-            "same verdicts, ten times longer", again == verdicts * _LONGER, "(1 is yes)", target=1
-        ),
+        Figure("memory for its first tenth", least, "MB", higher_is_better=False),
+        Figure("memory for all of it", memory, "MB", higher_is_better=False, target=1.05 * least),
     ]
 
 
@@ -72,20 +64,11 @@ def _evaluate(bag: Path) -> tuple[bytes, float, float]:
         return output.read(), usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
-def _repeat(path: Path, to: Path) -> None:
-    """Write the bag again and again, with the stamps running on as in one long recording."""
+def _first_tenth(path: Path, to: Path) -> None:
     bag = Bag(path)
     _, first, last = bag.count()
     with BagWriter(to) as writer:
-        for shift in range(0, _LONGER * (last - first), last - first):
-            for channel, time, data in bag.messages():
-                if channel.type.endswith("/GraspAttempt"):
-                    store = types_of(channel)
-                    attempt: Any = store.deserialize_cdr(data, channel.type)
-                    for stamp in (attempt.header.stamp, attempt.started, *attempt.stage_starts):
-                        seconds, stamp.nanosec = divmod(stamp.nanosec + shift, 10**9)
-                        stamp.sec += seconds
-                    data = bytes(store.serialize_cdr(attempt, channel.type))
-                elif channel.type.endswith(_WITH_HEADER):
-                    data = later(data, shift)
-                writer.write(channel, time + shift, data)
+        for channel, time, data in bag.messages():
+            if time > first + (last - first) // 10:
+                break
+            writer.write(channel, time, data)

@@ -13,7 +13,6 @@ import yaml
 from rosbags import rosbag1, rosbag2
 from rosbags.highlevel import AnyReader
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
-from support.bags import SAMPLE, bag_json, digest
 
 from cyton_grasp_planner.cli.main import main
 from cyton_grasp_planner.dataset.bag import Bag, find_bags
@@ -22,6 +21,7 @@ from cyton_grasp_planner.dataset.decoding import known_types
 from cyton_grasp_planner.dataset.definitions import OUR_TYPES
 from cyton_grasp_planner.dataset.writing import BagWriter
 from cyton_grasp_planner.errors import InputError
+from support.bags import SAMPLE, bag_json, digest
 
 STRING = "std_msgs/msg/String"
 STORE = get_typestore(Stores.ROS2_JAZZY)

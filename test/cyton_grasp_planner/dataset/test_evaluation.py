@@ -6,8 +6,15 @@ import shutil
 import sqlite3
 
 import pytest
-from playwright.sync_api import sync_playwright
 from scipy import stats
+
+from cyton_grasp_planner.cli.main import main
+from cyton_grasp_planner.dataset import evaluation
+from cyton_grasp_planner.dataset.bag import Bag
+from cyton_grasp_planner.dataset.channels import Channel
+from cyton_grasp_planner.dataset.decoding import known_types
+from cyton_grasp_planner.dataset.statistics import compare, wilson
+from cyton_grasp_planner.dataset.writing import BagWriter
 from support.bags import (
     CREEP,
     EPOCH,
@@ -20,14 +27,7 @@ from support.bags import (
     gantry_flags,
     write_gantry_bag,
 )
-
-from cyton_grasp_planner.cli.main import main
-from cyton_grasp_planner.dataset import evaluation
-from cyton_grasp_planner.dataset.bag import Bag
-from cyton_grasp_planner.dataset.channels import Channel
-from cyton_grasp_planner.dataset.decoding import known_types
-from cyton_grasp_planner.dataset.statistics import compare, wilson
-from cyton_grasp_planner.dataset.writing import BagWriter
+from support.browser import chromium, needs_chromium
 
 QUICK = "--no-replan"
 OUTCOMES = ["held", "missed", "creeps", "falls", "hidden"]
@@ -239,6 +239,7 @@ def test_the_statistics_agree_with_scipys():
     assert found["p_value"] == pytest.approx(stats.binomtest(4, 5).pvalue)
 
 
+@needs_chromium
 def test_names_stay_text_in_the_csv_and_in_a_browser(tmp_path, capsys):
     names = {"d20": '=1+1,"<b>x</b>"', "d6": "<script>document.title=1</script>", "d10": "$\\oops$"}
 
@@ -259,11 +260,8 @@ def test_names_stay_text_in_the_csv_and_in_a_browser(tmp_path, capsys):
     assert [row["body"] for row in rows] == ["'" + names["d20"], names["d6"], names["d10"]]
     assert [row["held"] for row in rows] == ["true", "false", "false"]
 
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs Chromium")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-        page, requests = browser.new_page(), []
+    with chromium() as page:
+        requests = []
         page.on("request", lambda request: requests.append(request.url))
         page.goto((tmp_path / "r.html").as_uri())
         assert set(names.values()) <= set(page.locator("td").all_inner_texts())
@@ -271,4 +269,3 @@ def test_names_stay_text_in_the_csv_and_in_a_browser(tmp_path, capsys):
         widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
         assert len(widths) >= 4 and all(widths)
         assert [url for url in requests if not url.startswith("data:")] == [page.url]
-        browser.close()

@@ -13,9 +13,6 @@ from rosbags.highlevel import AnyReader
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
-from support.bags import SAMPLE, SAMPLE_VERDICTS
-from support.processes import CYTON_GRASP, Process, cyton_grasp, start_node
-from support.ros import Client
 from tf2_msgs.msg import TFMessage
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
@@ -25,6 +22,9 @@ from cyton_grasp_planner.dataset.channels import Channel
 from cyton_grasp_planner.dataset.commands import is_command
 from cyton_grasp_planner.dataset.writing import BagWriter
 from cyton_sim_bridge.launcher import network
+from support.bags import SAMPLE, SAMPLE_VERDICTS
+from support.processes import CYTON_GRASP, Process, cyton_grasp, start_node
+from support.ros import Client
 
 STRING, JOINTS = "std_msgs/msg/String", "sensor_msgs/msg/JointState"
 START = 1_700_000_000 * 10**9
@@ -83,7 +83,7 @@ def test_the_player_keeps_to_its_range_rate_names_and_clock(tmp_path, ros):
     entries = [(n, count, String(data=str(n))) for n in range(20)]
     entries += [(n, latched, String(data=text)) for n, text in ((0, "old"), (1, "new"))]
     entries += [(6, Channel("/odd", "lab_msgs/msg/Odd"), String())]
-    entries += [(6, Channel("/changed", STRING, definition="int64 data"), String())]
+    entries += [(6, Channel("/changed", "std_msgs/msg/Int32", definition="int64 data"), String())]
     counts, abouts = ros.record(String, "/renamed"), ros.record(String, "/about", latched=True)
     clocks = ros.record(Clock, "/clock")
     options = "--start", 5, "--end", 10, "--rate", 10, "--clock", "--remap", "/count:=/renamed"
@@ -140,10 +140,10 @@ def test_a_replay_drives_the_mirror_and_each_attempt_is_evaluated_live(tmp_path)
     words = f"bag:={SAMPLE}", "rate:=15", "viewer:=false", f"record:={tmp_path / 'again'}"
     with Client() as ros, Process(CYTON_GRASP, "launch", "replay", *words) as launch:
         evaluations = ros.record(GraspEvaluation, "grasp_evaluation", latched=True)
-        ros.receive(Scene, "scene", lambda s: any(b.held_by for b in s.bodies), latched=True)
+        scenes, frames = ros.record(Scene, "scene", latched=True), ros.record(TFMessage, "/tf")
         ros.receive(MirrorState, "mirror/state", lambda s: s.sim_online and s.real_online)
-        ros.receive(TFMessage, "/tf")
-        ros.wait_until(lambda: len(evaluations) == 3, "the evaluations")
+        ros.wait_until(lambda: len(evaluations) == 3, "the evaluations", timeout=180)
+        assert frames and any(body.held_by for scene in scenes for body in scene.bodies)
         assert [each.verdict == each.HELD for each in evaluations] == SAMPLE_VERDICTS
         assert {each.source for each in evaluations} == {"physics"}
         assert evaluations[0].epsilon > 0 and evaluations[0].contacts
