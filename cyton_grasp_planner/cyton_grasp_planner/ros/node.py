@@ -19,6 +19,7 @@ from cyton_grasp_planner.ros.arm_actions import ArmActions
 from cyton_grasp_planner.ros.dispatch import Dispatcher
 from cyton_grasp_planner.ros.hands import DEFAULT_HAND, Hands
 from cyton_grasp_planner.ros.markers import GraspDisplay
+from cyton_grasp_planner.ros.motion_service import serve_plan_motion
 from cyton_grasp_planner.ros.picking import Picking
 from cyton_grasp_planner.ros.scene_feed import SceneFeed
 from cyton_grasp_planner.ros.searching import Searching
@@ -46,6 +47,7 @@ class PlannerNode(Node):
         self._requests = Dispatcher(self, settings, waiter, feed, hands, display)
         self._services_offered = Services(self, settings, waiter, self._requests)
         self._searching = Searching(self, waiter, self._requests)
+        serve_plan_motion(self, self._requests)
         self._actions = ArmActions(self, feed, waiter)
         self._picking = Picking(self, self._actions, hands, display, feed.now().world_frame)
         self._evaluating = None
