@@ -99,6 +99,14 @@ def test_the_simulator_is_paused_stepped_and_paced(ros, user):
     clock(lambda now: now.real_time_factor == 1 and not now.paused)
 
 
+def test_a_simulators_fault_is_shown(ros, user):
+    def shown():  # The sound simulator goes on publishing its own state in between.
+        ros.publish("sim/state", SimState(paused=True, fault="it blew up at d4"), latched=True)
+        return "The simulation has paused it blew up at d4" in user.text
+
+    user.wait(shown)
+
+
 def test_a_body_is_spawned_moved_and_removed_in_the_simulator(ros, user):
     user.set("Name", "cube")
     user.press("Add")
@@ -173,7 +181,7 @@ class TestInChromium:
         assert (halted > -70).all()
 
         page.reload()
-        page.get_by_role("alert").filter(has_text="Stopped").wait_for()
+        page.get_by_text("Stopped", exact=True).wait_for()
         row(page, "wrist_yaw").locator("input").last.fill("-30")
         page.get_by_role("alert").filter(has_text="resume").last.wait_for()
         assert joint(state(ros), "shoulder_roll") == pytest.approx(halted, abs=1.5)

@@ -40,7 +40,8 @@ class StatusPanel:
         """Show the state, and the last message until it is old."""
         page, now = self._page, self._page.now
         for complaint in page.controls.complaints() if page.controls else ():
-            page.say(complaint, "bad")
+            if not (now.arms and complaint == now.arms.stop_reason):  # That is shown already.
+                page.say(complaint, "bad")
         if page.find(page.body) is None:
             loose = [each for each in now.world.bodies if not each.fixed]
             page.body = next((each.name for each in reversed(loose or now.world.bodies)), "")
