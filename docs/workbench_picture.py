@@ -11,6 +11,7 @@ from cyton_sim_bridge.demo.session import compile_kernels, running_demo
 DOCS = Path(__file__).resolve().parent
 BODY, PATIENCE = "d12", 300.0  # [s]
 FROM_BODY, AIM = (0.125, -0.155, 0.085), (-0.008, 0.004, 0.008)  # [m] The camera, and its aim.
+_FADED_IN = "[...document.querySelectorAll('canvas')].some((each) => each.style.opacity == '1')"
 
 
 def main() -> None:
@@ -33,15 +34,13 @@ def main() -> None:
         body = demo.true_pose(BODY)[:3, 3]
         camera, aim = (",".join(map(str, body + offset)) for offset in (FROM_BODY, AIM))
         query = f"initialCameraPosition={camera}&initialCameraLookAt={aim}&fixedDpr=1"
-        with chromium(1280, 720) as page:
+        with chromium(1280, 720, frame_ms=1000) as page:
             page.set_default_timeout(1000 * PATIENCE)
             page.goto(f"{demo.address()}/?{query}")
             press(page, "Plan", "tab")
             page.add_style_tag(content=".mantine-Notifications-root {display: none}")
-            page.wait_for_function(
-                "getComputedStyle(document.querySelector('canvas')).opacity == 1"
-            )
-            page.wait_for_timeout(5000)
+            page.wait_for_function(_FADED_IN, polling=200)
+            page.evaluate("window.still = true")
             picture = Image.open(io.BytesIO(page.screenshot()))
     picture.convert("RGB").save(DOCS / "workbench.png", optimize=True)
 

@@ -22,6 +22,12 @@ _FEW_FRAMES = """
 window.requestAnimationFrame = (draw) => setTimeout(() => draw(performance.now()), %d);
 window.cancelAnimationFrame = (id) => clearTimeout(id);
 """
+# Painted frames must also wait for the last one, or they pile up faster than they are drawn.
+_PACED_FRAMES = """
+const request = window.requestAnimationFrame.bind(window);
+window.requestAnimationFrame = (draw) => setTimeout(() => window.still || request(draw), %d);
+window.cancelAnimationFrame = (id) => clearTimeout(id);
+"""
 _NO_TRIANGLES = """
 for (const name of ["Arrays", "Elements", "ArraysInstanced", "ElementsInstanced"]) {
     WebGL2RenderingContext.prototype["draw" + name] = () => {};
@@ -43,7 +49,7 @@ def chromium(width=900, height=760, frame_ms=250, paint=True):
         try:
             page = browser.new_page(viewport={"width": width, "height": height})
             page.set_default_timeout(1000 * TIMEOUT)
-            page.add_init_script(_FEW_FRAMES % frame_ms)
+            page.add_init_script((_PACED_FRAMES if paint else _FEW_FRAMES) % frame_ms)
             if not paint:
                 page.add_init_script(_NO_TRIANGLES)
             yield page

@@ -31,9 +31,8 @@ def test_a_grasp_file_opens_on_its_best_grasp(tmp_path):
 def test_a_robot_from_elsewhere_gets_a_slider_for_each_joint(shared):
     with viewing(next((shared / "data").rglob("allegro_hand_right.urdf"))) as user:
         user.read("quaternion w")
-        assert (
-            sum(each.get("step") == 0.1 and "min" in each for each in user.controls.values()) > 15
-        )
+        for number in range(16):
+            assert user.control(f"joint_{number}.0")["type"] == "GuiSliderMessage"
 
 
 def test_bad_input_is_refused_before_anything_is_served(tmp_path):
