@@ -122,10 +122,8 @@ class Drives:
             held = np.abs(self.dynamics.torques(start)) / self.torque
             return Demand(np.array([0 * held, 0 * held, held]), np.zeros((3, size)), 0.0)
         sweep = trajectory.sweep(_SAMPLES)
-        posture, rate, change = (
-            whole(self.robot, names, values, others)
-            for values, others in zip(sweep, (start, 0.0, 0.0), strict=True)
-        )
+        posture = whole(self.robot, names, sweep[0], start)
+        rate, change = whole(self.robot, names, sweep[1:], 0.0)
         spans = np.diff(trajectory.times)[:, None]
         first, last = change[:, 0], change[:, -1]
         turning = np.divide(first, first - last, out=np.zeros_like(first), where=first * last < 0)

@@ -78,7 +78,7 @@ def forest_with_hulls(groups: tuple[Shapes, ...], links: int) -> Forest:
     roots, present = np.full((2, len(groups)), -1), [i for i, tree in enumerate(trees) if tree]
     roots.ravel()[present] = starts[: len(present), 0]
     roots[1] = np.where(roots[1] < 0, roots[0], roots[1])
-    points, planes = (np.vstack([tree[field] for tree in made]) for field in (2, 3))
+    points, planes = np.vstack([t.points for t in made]), np.vstack([t.planes for t in made])
     return Forest(nodes, pieces, points, planes, roots.ravel())
 
 

@@ -66,9 +66,9 @@ def test_a_refusal_says_why_and_writes_nothing(words, code, message, tmp_path, c
     assert not list(tmp_path.iterdir())
 
 
-def test_the_example_needs_no_ros(tmp_path):
+def test_the_example_needs_no_ros():
     example = next((Path(__file__).resolve().parents[3] / "examples").glob("*_plan_a_move.py"))
-    script = "import runpy, sys; sys.modules['rclpy'] = None; runpy.run_path(sys.argv[1])"
+    script = "import runpy, sys; sys.modules['rclpy'] = None; runpy.run_path(sys.argv.pop())"
     with Process(sys.executable, "-c", script, example) as process:
         assert process.wait(300) == 0
         assert process.output.count(" s, effort") == 3
