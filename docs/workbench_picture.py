@@ -1,4 +1,4 @@
-"""Make docs/workbench.png: run the demo, pick a die from the page, and photograph it."""
+"""Make docs/workbench.png: run the demo, plan a grasp from the page, and photograph it."""
 
 import io
 import sys
@@ -9,8 +9,8 @@ from PIL import Image
 from cyton_sim_bridge.demo.session import compile_kernels, running_demo
 
 DOCS = Path(__file__).resolve().parent
-BODY, PATIENCE = "d12", 300.0  # [s]
-FROM_BODY, AIM = (0.125, -0.155, 0.085), (-0.008, 0.004, 0.008)  # [m] The camera, and its aim.
+BODY, PATIENCE = "d20", 300.0  # [s]
+FROM_BODY, AIM = (0.15, -0.145, 0.09), (-0.008, -0.002, 0.016)  # [m] The camera, and its aim.
 _FADED_IN = "[...document.querySelectorAll('canvas')].some((each) => each.style.opacity == '1')"
 
 

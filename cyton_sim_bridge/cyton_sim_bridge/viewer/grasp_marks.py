@@ -12,7 +12,7 @@ from cyton_sim_bridge.viewer.backend import Force
 from cyton_sim_bridge.viewer.parts import arrow, dot, lathe, painted, turning_arrow
 
 CONTACT: Color = (0.85, 0.3, 0.0, 1.0)
-CONE: Color = (1.0, 0.68, 0.1, 0.6)
+CONE: Color = (1.0, 0.6, 0.05, 1.0)
 WEAK_FORCE: Color = (0.88, 0.1, 0.15, 1.0)
 WEAK_TORQUE: Color = (0.65, 0.2, 0.85, 1.0)
 FORCE: Color = (0.0, 0.62, 0.55, 1.0)
