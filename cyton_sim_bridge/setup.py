@@ -19,7 +19,7 @@ setup(
         (f"share/{NAME}", ["package.xml", "../packaging/loopback.xml"]),
         (f"share/{NAME}/launch", sorted(glob("../launch/*.*"))),
     ],
-    install_requires=["cyton_grasp_planner", "cyton_hw_driver", "viser>=1.1"],
+    install_requires=["cyton_grasp_planner", "cyton_hw_driver", "viser>=1.1,<1.2"],
     entry_points={
         "console_scripts": [
             f"mirror = {NAME}.ros.mirror_node:main",
