@@ -23,7 +23,7 @@ from cyton_grasp_planner.geometry.arrays import Floats
 from cyton_grasp_planner.grasping.autograsp import Grasper
 from cyton_grasp_planner.grasping.grasp import Plan
 from cyton_grasp_planner.grasping.planner import plan_grasps
-from cyton_grasp_planner.grasping.warm_up import warm_up
+from cyton_grasp_planner.grasping.warm_up_graspit import warm_up
 from cyton_grasp_planner.model.body import Body
 from cyton_grasp_planner.wrench.quality import grasp_quality
 

@@ -95,6 +95,7 @@ def load_models(file: "GraspFile", args: argparse.Namespace) -> "tuple[Robot, Bo
     """A grasp file's hand and object. `args` has its path, `grasps`, and the three overrides."""
     from cyton_grasp_planner.formats.files import located
     from cyton_grasp_planner.formats.load import load_robot
+    from cyton_grasp_planner.grasping.breakaway import released
 
     def beside(model: str) -> str:
         path = Path(args.grasps).parent / model
@@ -113,7 +114,7 @@ def load_models(file: "GraspFile", args: argparse.Namespace) -> "tuple[Robot, Bo
             f"Warning: the centre of mass of {body.name} is {offset:.3g} m from the file's. "
             "Were the grasps planned on another object, or at another scale?"
         )
-    return hand, body
+    return released(hand).robot, body  # A grasp file gives breakaway joints their own values.
 
 
 def _load_scaled(model: str, scale: float) -> "Body":

@@ -9,6 +9,7 @@ from cyton_grasp_planner.geometry.vec import (
     ZERO,
     Frame,
     Vec,
+    add,
     along,
     cross,
     dot,
@@ -38,7 +39,8 @@ def _curvature(
     forest: Forest, root: int, point: Vec, east: Vec, up: Vec, north: Vec, radius: float
 ) -> Vec:
     """(a, b, c) of the paraboloid a x^2 + b y^2 + c x y by which the vertices near fall away."""
-    first = second = third = heights = ZERO
+    first = second = third = heights = sums = ZERO
+    count, drop = 1e-30, 0.0
     nodes, top = stack_ints(STACK), 1
     nodes[0] = root
     while top:
@@ -58,10 +60,12 @@ def _curvature(
                 x, y = dot(offset, east), dot(offset, north)
                 terms = x * x, y * y, x * y
                 first, second = along(first, terms, terms[0]), along(second, terms, terms[1])
-                third, heights = (
-                    along(third, terms, terms[2]),
-                    along(heights, terms, -dot(offset, up)),
-                )
+                third, fall = along(third, terms, terms[2]), -dot(offset, up)
+                heights, sums = along(heights, terms, fall), add(sums, terms)
+                count, drop = count + 1.0, drop + fall
+    # The point may lie off this surface by the gap, so the height of the apex is fitted too.
+    first, second = along(first, sums, -sums[0] / count), along(second, sums, -sums[1] / count)
+    third, heights = along(third, sums, -sums[2] / count), along(heights, sums, -drop / count)
     determinant = dot(first, cross(second, third))
     if determinant <= 1e-4 * (first[0] + second[1]) ** 3 or determinant < 1e-12:  # Too few to fit.
         return ZERO

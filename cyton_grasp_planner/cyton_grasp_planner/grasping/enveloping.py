@@ -34,6 +34,11 @@ class Enveloper:
         """None unless the hand's file has DOFs, and it has several fingers that close apart."""
         if not hand.robot.traits or hand.arrays.groups == 1:
             return None
+        return cls.of(hand, body, problem)
+
+    @classmethod
+    def of(cls, hand: PreparedHand, body: Body, problem: Problem) -> "Enveloper":
+        """For any hand. The first call loads the kernel, so that no search pays for that."""
         youngs = [max(link.youngs or 0.0, body.youngs or 0.0) for link in hand.robot.links]
         closer = _closer(hand)._replace(youngs=np.array(youngs, dtype=float))
         enveloper = cls(released(hand.robot).robot, problem, closer)
@@ -65,8 +70,8 @@ def _closer(hand: PreparedHand) -> Closer:
     drivers["lower"], drivers["upper"] = limits
     drivers["closing"] = free.gains @ arrays.drivers["closing"]
     drivers["slides"] = [joint.kind == "prismatic" for joint in free.robot.driven]
-    assert hand.robot.traits
-    given = {dof.joint: abs(dof.velocity) for dof in hand.robot.traits.dofs}
+    dofs = hand.robot.traits.dofs if hand.robot.traits else ()
+    given = {dof.joint: abs(dof.velocity) for dof in dofs}
     speeds = np.array([given.get(joint.name) or 1.0 for joint in hand.robot.driven])
     return Closer(
         arrays._replace(joints=joint_table(free.robot), drivers=drivers),

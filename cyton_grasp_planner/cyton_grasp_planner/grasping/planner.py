@@ -38,6 +38,7 @@ MOST_GRASPS = 100_000
 MOST_THREADS = 256
 
 _POWER_SHARE = {"any": 0.5, "power": 1.0, "precision": 0.0}
+_ENVELOPING_SHARE = 0.7  # A GraspIt! hand's links all close at once, which suits power grasps.
 _METHODS = ("anneal", "forward")
 _ROUND = 400  # Chains in a search with no stated budget, and 3 more for each grasp wanted ...
 _MOST_ROUNDS = 6  # ... run again, up to this often, while there are too few grasps.
@@ -127,9 +128,8 @@ def plan_grasps(
     rank = (lambda grasp: rate(grasp, body)) if rate else None
     given = _chains_at(setting, starts)
     chains = max(chains, len(given))
-    search = Search(
-        setting, seed, length, _POWER_SHARE[style], reach, wanted, energy, rank, given, count
-    )
+    power = _ENVELOPING_SHARE if style == "any" and setting.enveloper else _POWER_SHARE[style]
+    search = Search(setting, seed, length, power, reach, wanted, energy, rank, given, count)
     shortlist = Shortlist(setting, reach, count)
     outcomes, taken, worked = np.zeros(len(Outcome), dtype=np.int64), 0, 0.0
     for index in range(rounds):

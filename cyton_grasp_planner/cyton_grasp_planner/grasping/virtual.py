@@ -32,7 +32,7 @@ def virtuals_of(hand: Robot, energy: str) -> Virtuals:
     if energy not in ENERGIES:
         raise UnknownNameError("energy", energy, ENERGIES)
     contacts, edges = _contacts(hand)
-    return Virtuals(ENERGIES[energy], contacts.copy(), edges, np.empty_like(edges))
+    return Virtuals(ENERGIES[energy], contacts.copy(), edges, np.empty((len(edges), 3)))
 
 
 def graspit_energy(
@@ -61,24 +61,19 @@ def graspit_energy(
 
 @lru_cache(maxsize=16)
 def _contacts(hand: Robot) -> tuple[Records, Floats]:
-    rows = []
-    for contact in hand.traits.contacts if hand.traits else ():
-        axes = contact.link_from_contact[:3, :3]
-        forces = axes[:, 2] + contact.friction * contact.edges[:, :2] @ axes[:, :2].T
-        rows.append((hand.link_index(contact.link), contact.point, contact.normal, forces))
-    turns = np.arange(8) * np.pi / 4
-    for pad in () if rows else prepare_hand(hand).arrays.pads:
-        tangents = np.linalg.svd(pad["normal"][None])[2][1:]
-        ring = _PAD_FRICTION * np.column_stack([np.cos(turns), np.sin(turns)]) @ tangents
-        rows.append((pad["link"], pad["point"], pad["normal"], pad["normal"] + ring))
-    cones = [_outermost(row[3]) for row in rows]
-    ends = np.cumsum([0, *map(len, cones)])
+    rows = [
+        (hand.link_index(c.link), c.point, c.normal, _once(c.friction * c.edges[:, :2]))
+        for c in (hand.traits.contacts if hand.traits else ())
+    ]
+    if not rows:
+        turns = np.arange(8) * np.pi / 4
+        ring = _PAD_FRICTION * np.column_stack([np.cos(turns), np.sin(turns)])
+        rows = [(p["link"], p["point"], p["normal"], ring) for p in prepare_hand(hand).arrays.pads]
+    ends = np.cumsum([0, *(len(row[3]) for row in rows)])
     records = [(*row[:3], ends[i : i + 2], 0.0, 0.0) for i, row in enumerate(rows)]
-    return np.array(records, dtype=VIRTUAL), np.vstack(cones)
+    return np.array(records, dtype=VIRTUAL), np.vstack([row[3] for row in rows])
 
 
-def _outermost(forces: Floats) -> Floats:
-    """Without repeats: seen as forces alone, a soft contact's edges come in pairs."""
-    return np.asarray(
-        forces[np.sort(np.unique(forces.round(9) + 0.0, axis=0, return_index=True)[1])]
-    )
+def _once(edges: Floats) -> Floats:
+    """Seen as forces alone, a soft contact's edges come in pairs."""
+    return np.unique(edges + 0.0, axis=0)

@@ -10,7 +10,9 @@ from cyton_grasp_planner.geometry.field import probe
 from cyton_grasp_planner.geometry.random import in_cube, signed, start_stream, uniform
 from cyton_grasp_planner.geometry.triangle import nearest_on_triangle
 from cyton_grasp_planner.geometry.vec import (
+    along,
     apply,
+    cross,
     dot,
     load,
     norm,
@@ -59,7 +61,7 @@ class Virtuals(NamedTuple):
 
     kind: int
     contacts: Records  # VIRTUAL
-    edges: Floats  # (n, 3): the forces of their friction cones, in their links' frames.
+    edges: Floats  # (n, 2): the tangent parts of their cones' edges.
     forces: Floats  # (n, 3) Scratch.
 
 
@@ -71,10 +73,16 @@ def _energy(virtuals: Virtuals, poses: Floats) -> float:
         total += contact.distance + _REACH * (1.0 - contact.facing)
         if virtuals.kind == CONTACT or contact.distance > _REACH or contact.facing < 0.7:
             continue
-        weight, frame = 1.0 + math.cos(3.14 * contact.distance / _REACH), load(poses[contact.link])
-        strong += weight > 0.25
+        weight = 1.0 + math.cos(3.14 * contact.distance / _REACH)
+        normal = rotate(load(poses[contact.link]), vec(contact.normal))
+        # These tangents give GraspIt!'s recorded energies. They are not those of its true contacts.
+        first = unit(
+            cross(normal, (0.0, 1.0, 0.0) if abs(normal[1]) < 1 - 1e-9 else (1.0, 0.0, 0.0))
+        )
+        second, strong = cross(normal, first), strong + (weight > 0.25)
         for i in range(contact.edges[0], contact.edges[1]):
-            put(virtuals.forces[count], scale(rotate(frame, row(virtuals.edges, i)), weight))
+            force = along(along(normal, first, virtuals.edges[i, 0]), second, virtuals.edges[i, 1])
+            put(virtuals.forces[count], scale(force, weight))
             count += 1
     quality = force_epsilon(virtuals.forces[:count], 0.0) if strong >= 3 and count else 0.0
     if quality > 0.0:

@@ -16,7 +16,7 @@ from cyton_grasp_planner.geometry.vec import (
     sub,
     unit,
 )
-from cyton_grasp_planner.jit import inline, inner, stack_floats, stack_ints
+from cyton_grasp_planner.jit import inline, stack_floats, stack_ints, tight
 
 _CORNERS, _FACES = 64, 256
 _CORNER_ROOM, _FACE_ROOM, _PLANE_ROOM = 3 * _CORNERS, 3 * _FACES, 4 * _FACES
@@ -35,7 +35,7 @@ def _set_face(
     planes[face, 3] = dot(normal, a)
 
 
-@inner
+@tight
 def force_epsilon(forces: Floats, floor: float) -> float:
     """The radius for forces (n, 3), or 0 as soon as it is known to be no more than `floor`.
 

@@ -8,6 +8,7 @@ from functools import cache
 import numpy as np
 import pytest
 from scipy.spatial import ConvexHull
+from scipy.spatial.distance import cdist
 from scipy.spatial.transform import Rotation
 
 from cyton_grasp_planner.bench.graspit import pose_of
@@ -20,12 +21,12 @@ from cyton_grasp_planner.geometry.pose import from_position
 from cyton_grasp_planner.grasping.autograsp import Grasper
 from cyton_grasp_planner.grasping.near_contacts import contacts_between
 from cyton_grasp_planner.grasping.virtual import graspit_energy
-from cyton_grasp_planner.grasping.virtual_kernels import POTENTIAL, VIRTUAL, Virtuals, exact_energy
 from cyton_grasp_planner.grasping.warm_up import CUBE, tongs
 from cyton_grasp_planner.kinematics.forward import link_poses
 from cyton_grasp_planner.model.body import Body
 from cyton_grasp_planner.model.contact import Contact
 from cyton_grasp_planner.model.shapes import Box, Shape
+from cyton_grasp_planner.wrench.forces_only import force_epsilon
 from cyton_grasp_planner.wrench.quality import grasp_quality
 
 hand_at, body_at = cache(load_hand), cache(load_body)
@@ -65,21 +66,18 @@ def test_hands_end_where_graspit_left_them(root, key, least):
     assert agreed >= least
 
 
-def test_contacts_at_its_final_states_are_graspits(root):
-    same = 0
-    for case in (cases := recorded(root, "autograsp")["grasps"]):
+def test_contacts_at_its_final_states_are_where_graspits_are(root):
+    """Which of several candidates within 3 mm it keeps is not reproduced."""
+    for case in recorded(root, "autograsp")["grasps"]:
         grasper = scene(root, case)
         contacts = grasper.contacts(
             grasper.state(pose_of(case["pose"]), by_name(grasper, case["joints"]))
         )
-        body = grasper.body
-        epsilon = grasp_quality(
-            contacts, body.center_of_mass, body.torque_radius, cone_edges=8
-        ).epsilon
-        same += (
-            len(contacts) == case["n_contacts"] and abs(epsilon - max(case["epsilon"], 0)) < 1e-3
-        )
-    assert same >= len(cases) - 2
+        ours, theirs = [c.position for c in contacts], [c["point"] for c in case["contacts"]]
+        distances = cdist(ours, np.divide(theirs, 1e3))
+        assert max(distances.min(axis=0).max(), distances.min(axis=1).max()) < 0.006
+        assert abs(len(ours) - len(theirs)) <= 1
+        assert {c.friction for c in contacts} == {c["mu"] for c in case["contacts"]}
 
 
 def test_quality_with_eight_edges_is_graspits(root):
@@ -116,21 +114,15 @@ def test_energies_are_graspits(root, theirs, ours):
             )
             errors.append(abs(value / result["energy"] - 1))
     assert len(errors) > 30
-    assert np.quantile(errors, 0.9) < 1e-3
+    assert max(errors) < 1e-3
 
 
-def test_the_potential_energy_is_the_nearest_face_of_the_forces():
+def test_the_epsilon_of_forces_is_qhulls_nearest_face():
     rng, closed = np.random.default_rng(0), 0
-    wall = np.array([[[-1.0, -1, 0], [1, -1, 0], [0, 1, 0]]])
     for _ in range(100):
-        forces = rng.normal(size=(3 * rng.integers(2, 40), 3)) + rng.normal(0, 0.7, 3)
-        ends = np.arange(4) * len(forces) // 3
-        rows = [(0, (0, 0, -1e-9), (0, 0, 1), ends[i : i + 2], 0, 0) for i in range(3)]
-        virtuals = Virtuals(POTENTIAL, np.array(rows, VIRTUAL), forces, 0 * forces)
-        radius = -2 * ConvexHull(forces).equations[:, 3].max()
-        assert exact_energy(virtuals, np.eye(4)[None], wall) == pytest.approx(
-            -radius if radius > 0 else 1
-        )
+        forces = rng.normal(size=(rng.integers(6, 120), 3)) + rng.normal(0, 0.7, 3)
+        radius = max(-ConvexHull(forces).equations[:, 3].max(), 0)
+        assert force_epsilon(forces, 0.0) == pytest.approx(radius)
         closed += radius > 0
     assert 30 < closed < 100
 
