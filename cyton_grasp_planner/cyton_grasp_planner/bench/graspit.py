@@ -31,7 +31,7 @@ _PEER = "GraspIt! (recorded)"
 _CLOSING = 10.6  # [ms] Its median approach plus its median close.
 _COUNT, _SEEDS, _LONG_SEEDS = 20, 5, 3
 _PILOT_STEPS = 30_000
-_SHARE = 0.9  # Of the time allowed, that the steps are chosen to fill.
+_SHARE = 0.85  # Of the time allowed, that the steps are chosen to fill.
 
 
 def pose_of(entry: dict[str, Any]) -> Floats:

@@ -43,7 +43,7 @@ OBJECT, OBSTACLE, NOTHING, FULL = -1, -2, -3, -4
 
 _LONGEST_TURN = 0.5  # [rad] The acceleration bound holds for this much turning.
 _STALE = 2e-4  # [m] Boxes are tested at a pose that is behind by up to this.
-_FAR = 0.3  # Of the larger box's radius. A pair this far apart is tested again before it is split.
+_FAR = 0.03  # Of the larger box's radius. A pair this far apart is tested again before it is split.
 
 MOVER = np.dtype(
     [
@@ -300,8 +300,8 @@ def advance(
                         top += 1
                     elif time < duration:
                         half_a, half_b = vec(node_a.half), vec(node_b.half)
-                        wide = min(dot(half_a, half_a), dot(half_b, half_b))
-                        again = gap > 10.0 * STOP_GAP and gap * gap > _FAR * _FAR * wide
+                        wide = max(dot(half_a, half_a), dot(half_b, half_b))
+                        again = gap > _STALE and gap * gap > _FAR * _FAR * wide
                         _enqueue(queue, size, time, a, b, pair, born, again)
                         size += 1
                 far = False

@@ -16,6 +16,7 @@ from cyton_grasp_planner.collision.softness import patch_radius, torsion_arm
 from cyton_grasp_planner.geometry.arrays import Floats, Ints, Records
 from cyton_grasp_planner.geometry.vec import (
     ZERO,
+    Frame,
     load,
     norm,
     rotate,
@@ -79,8 +80,7 @@ def envelop_chains(
 
     Unless `approaching`, each result already has its pose and its first posture.
     """
-    _, target, around, friction = problem
-    hand, rig = closer.hand, closer.rig
+    hand, target, friction = closer.hand, problem.target, problem.friction
     for i in range(len(chains)):
         chain, result, postures = chains[i], results.grasps[i], results.postures[i]
         if stop[0]:
@@ -90,12 +90,7 @@ def envelop_chains(
         if chain.outcome != Outcome.GOOD.value:
             continue
         base, posture, touches = load(result.pose), postures[TOUCHING], results.touches[i]
-        copy(postures[OPENED], posture)
-        copy(closer.velocities, work.rates)
-        trees, clearance = (target.forest, around.forest), around.clearance
-        met = advance(
-            rig, trees[0], trees[1], clearance, base, ZERO, posture, work.rates, 1e9, front
-        )[1]
+        met = _close(problem, closer, base, postures[OPENED], posture, work.rates, front)
         place_links(hand.joints, base, posture, work.poses)
         count = _soften(
             problem, closer, touches, touch(hand, target, touches, work), torsions[i], work
@@ -115,6 +110,48 @@ def envelop_chains(
 
 
 @inner
+def _close(
+    problem: Problem,
+    closer: Closer,
+    base: Frame,
+    opened: Floats,
+    posture: Floats,
+    rates: Floats,
+    front: Front,
+) -> int:
+    """Close all the fingers at once, or if they then jam each other, one after another."""
+    target, around, drivers, met = (
+        problem.target.forest,
+        problem.around,
+        closer.hand.drivers,
+        NOTHING,
+    )
+    for group in range(-1, closer.hand.groups):
+        if group <= 0:
+            copy(opened, posture)
+        for joint in range(len(rates)):
+            rates[joint] = closer.velocities[joint] * (group < 0 or drivers[joint].group == group)
+        met = advance(
+            closer.rig,
+            target,
+            around.forest,
+            around.clearance,
+            base,
+            ZERO,
+            posture,
+            rates,
+            1e9,
+            front,
+        )[1]
+        jammed = group >= 0
+        for mover in front.movers:
+            jammed |= mover.met >= 0
+        if met == FULL or not jammed:
+            break
+    return met
+
+
+@inner
 def _come_in(
     problem: Problem,
     closer: Closer,
@@ -131,7 +168,7 @@ def _come_in(
     heading = rotate(goal, hand.way_in)
     start = shifted(goal, scale(heading, -hand.length))
     farthest, gone, met = hand.length * (1.0 + _OVERSHOOT * chain.power), 0.0, NOTHING
-    for _attempt in range(2):
+    for attempt in range(3):
         amplitudes[0] = max(closure - opening, 0.0)
         set_posture(hand, amplitudes, chain.offsets, coupled)
         amplitudes[0] = closure
@@ -140,6 +177,11 @@ def _come_in(
             for k in range(len(coupled)):
                 opened[joint] += closer.gains[joint, k] * coupled[k]
         place_links(closer.hand.joints, start, opened, work.poses)
+        if any_pair_within(hand.forest, hand.pairs, work.poses, 2.0 * SKIN):
+            if attempt == 2 or closure <= opening:
+                return Outcome.SELF_COLLISION.value
+            opening += _OPENING
+            continue
         gone, met = 0.0, _buried_in(problem, work.poses)
         if met == NOTHING:
             trees, clearance = (target.forest, around.forest), around.clearance
@@ -158,11 +200,11 @@ def _come_in(
             gone = hand.length if met == NOTHING else gone
         if gone >= (1.0 - _CLOSE_ENOUGH) * hand.length or (met != OBSTACLE and closure <= opening):
             break
+        if opening == _NARROW_OPENING:
+            break
         opening = _NARROW_OPENING if met == OBSTACLE else 1.0
     if gone == 0.0:
         return Outcome.HITS_OBSTACLE.value if met == OBSTACLE else Outcome.HITS_OBJECT.value
-    if any_pair_within(hand.forest, hand.pairs, work.poses, 2.0 * SKIN):
-        return Outcome.SELF_COLLISION.value
     store(result.pose, shifted(start, scale(heading, gone)))
     store(result.pregrasp, start)
     return Outcome.GOOD.value

@@ -18,7 +18,7 @@ from scipy.spatial.transform import Rotation
 
 from cyton_grasp_planner.geometry.arrays import Ints, Records
 from cyton_grasp_planner.grasping.batch import anneal_chains, finish_chains
-from cyton_grasp_planner.grasping.breeding import Pedigree, children_of
+from cyton_grasp_planner.grasping.breeding import Brood, Pedigree, children_of
 from cyton_grasp_planner.grasping.grasp import Grasp
 from cyton_grasp_planner.grasping.layout import Hand
 from cyton_grasp_planner.grasping.outcome import Outcome
@@ -97,10 +97,10 @@ class Search:
             try:
                 while running or (first < last and not stop[0]):
                     while first < last and not stop[0] and len(running) < 2 * threads:
-                        if (parents := pedigree.parents(begun) if breeding else []) is None:
+                        if (brood := pedigree.brood(begun) if breeding else Brood([])) is None:
                             break
                         size = int(min(_BRED_BATCH if breeding else _BATCH, last - first))
-                        running.append(pool.submit(self._run, first, size, parents, stop))
+                        running.append(pool.submit(self._run, first, size, brood, stop))
                         first, begun = first + size, begun + 1
                     left = deadline - time.monotonic()
                     if left <= 0 or (cancel and cancel.is_set()):
@@ -112,7 +112,7 @@ class Search:
             finally:
                 stop[0] = 1
 
-    def _run(self, first: int, size: int, parents: list[Candidate], stop: Ints) -> Batch:
+    def _run(self, first: int, size: int, brood: Brood, stop: Ints) -> Batch:
         began = time.thread_time()
         problem, outcomes = self.setting.problem, np.zeros(len(Outcome), dtype=np.int64)
         if stop[0]:
@@ -131,8 +131,8 @@ class Search:
             chains = self._within_reach(chains)
         steps += self.chain_steps * int((chains["outcome"] == Outcome.GOOD).sum())
         self.anneal(chains, work)
-        if parents:
-            children = children_of(parents, hand, np.random.default_rng([self.seed, first]))
+        if brood.parents:
+            children = children_of(brood, hand, np.random.default_rng([self.seed, first]))
             chains = np.concatenate([children, chains], dtype=CHAIN)
         try:
             polytope = _polytopes.get_nowait()
