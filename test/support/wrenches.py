@@ -40,17 +40,27 @@ def pinch(friction, torsion, arm=1.0):
     return [Contact((s * arm, 0, 0), (-s, 0, 0), friction, torsion) for s in (1, -1)]
 
 
+def _turns(count):
+    return np.arange(count) * 2 * np.pi / count
+
+
 def edge_wrenches(contact, edges):
     """The corners of a contact's polygon cone, for a torque radius of 1."""
     normal = np.array(contact.normal, dtype=float)
     first = unit(np.cross(normal, (0, 0, 1) if abs(normal[0]) > 1 - 1e-9 else (1, 0, 0)))
     rings = -(-edges // 4)
     latitudes = np.linspace(-np.pi / 2, np.pi / 2, 2 * rings + 1) if contact.torsion else [0.0]
+    loads = [(turn, np.cos(up), np.sin(up)) for up in latitudes for turn in _turns(edges)]
+    if edges == 8 and contact.torsion:  # GraspIt!'s 20, with the torsion arm in millimetres.
+        loads, slack = [], contact.friction / (1e3 * contact.torsion)
+        for up, count in zip(np.radians([90, 45, 0, -45, -90]), (1, 5, 8, 5, 1), strict=True):
+            way = unit(np.array([np.cos(up), np.sin(up) * slack])) if slack else (0, np.sign(up))
+            loads += [(turn, *way) for turn in _turns(count)]
     wrenches = []
-    for up, turn in itertools.product(latitudes, np.arange(edges) * 2 * np.pi / edges):
+    for turn, share, twist in loads:
         slide = np.cos(turn) * first + np.sin(turn) * np.cross(normal, first)
-        force = normal + contact.friction * np.cos(up) * slide
-        torque = np.cross(contact.position, force) + contact.torsion * np.sin(up) * normal
+        force = normal + contact.friction * share * slide
+        torque = np.cross(contact.position, force) + contact.torsion * twist * normal
         wrenches.append([*force, *torque])
     wrenches = np.array(wrenches)
     return wrenches[np.unique(wrenches.round(12) + 0.0, axis=0, return_index=True)[1]]

@@ -117,7 +117,9 @@ def _planning(root: Path, recorded: dict[str, Any], factor: float) -> tuple[list
         return Figure(f"{name}: {label}", value, "", True, _PEER, target, target)
 
     short, quick, seconds = plans(steps, _SEEDS)
-    _, thorough, long_seconds = plans(10 * steps, _LONG_SEEDS)
+    # A longer search spends more of its time on refining, which takes no steps.
+    long_steps = int(7 * steps * _SHARE * factor * theirs / 10 / plans(7 * steps, 1)[2])
+    _, thorough, long_seconds = plans(long_steps, _LONG_SEEDS)
     closed = min(sum(epsilon > 0 for epsilon in each) for each in quick)
     figures = [
         Figure(f"{name}: preparing both", pilot.prepare_seconds, "s", higher_is_better=False),

@@ -103,6 +103,7 @@ def _set_up(args: argparse.Namespace) -> "tuple[Grasper, HandState, str, str]":
     from scipy.spatial.transform import Rotation
 
     from cyton_grasp_planner.formats.load import load_hand, load_world
+    from cyton_grasp_planner.geometry.pose import invert
     from cyton_grasp_planner.grasping.autograsp import Grasper
     from cyton_grasp_planner.grasping.setting import hand_of
     from cyton_grasp_planner.kinematics.forward import base_pose
@@ -116,10 +117,7 @@ def _set_up(args: argparse.Namespace) -> "tuple[Grasper, HandState, str, str]":
     if world and hands:
         placed = hands[0]
         hand_model, joints = str(placed.robot.source), placed.robot.joint_values(placed.posture)
-        pose = np.linalg.solve(
-            world.body(args.object).world_from_body, base_pose(world, placed.name)
-        )
-        pose[3] = 0, 0, 0, 1
+        pose[:] = invert(world.body(args.object).world_from_body) @ base_pose(world, placed.name)
     hand = hand_of(load_hand(hand_model, args.base_link))
     for flag, values, size in (("position", args.position, 3), ("quaternion", args.quaternion, 4)):
         if values and (len(values) != size or not np.isfinite(values).all()):

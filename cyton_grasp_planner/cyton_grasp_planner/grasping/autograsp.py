@@ -21,6 +21,7 @@ from cyton_grasp_planner.errors import InputError, NoSolutionError
 from cyton_grasp_planner.geometry.arrays import Floats
 from cyton_grasp_planner.geometry.forest import Tree, build_forest
 from cyton_grasp_planner.geometry.pose import from_position
+from cyton_grasp_planner.geometry.vec import Vec
 from cyton_grasp_planner.grasping.autograsp_kernels import first_crossing, move
 from cyton_grasp_planner.grasping.breakaway import released
 from cyton_grasp_planner.grasping.near_contacts import contacts_between, triangle_tree
@@ -158,7 +159,7 @@ class Grasper:
         )
 
     def _move(
-        self, state: HandState, glide: tuple[float, ...], rates: Floats, duration: float
+        self, state: HandState, glide: Vec, rates: Floats, duration: float
     ) -> tuple[float, HandState]:
         while True:
             posture, pose = state.posture.copy(), state.object_from_hand

@@ -39,6 +39,7 @@ MOST_THREADS = 256
 
 _POWER_SHARE = {"any": 0.5, "power": 1.0, "precision": 0.0}
 _ENVELOPING_SHARE = 0.7  # A GraspIt! hand's links all close at once, which suits power grasps.
+_ENVELOPING_STEPS = 280  # The least in one of its chains; closing costs more than this anyway.
 _METHODS = ("anneal", "forward")
 _ROUND = 400  # Chains in a search with no stated budget, and 3 more for each grasp wanted ...
 _MOST_ROUNDS = 6  # ... run again, up to this often, while there are too few grasps.
@@ -117,6 +118,7 @@ def plan_grasps(
     margin = 0.0 if time_limit is None else 0.25 * time_limit
     search_deadline = deadline - min(0.004 + min(count, FEW) * check_seconds, margin)
     length = chain_steps(setting.problem.hand) if method == "anneal" else 0
+    length = max(length, _ENVELOPING_STEPS) if length and setting.enveloper else length
     chains: float = math.ceil(steps / (DRAWS + length)) if steps else math.inf
     rounds = 1
     if steps is None and time_limit is None:

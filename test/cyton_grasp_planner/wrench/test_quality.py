@@ -44,9 +44,9 @@ def test_degenerate_polygon_cones_agree_with_qhull(seed):
     assert epsilon(contacts, cone_edges=8) == pytest.approx(expected, abs=1e-11)
 
 
-@pytest.mark.parametrize("edges", [5, 8])
-def test_soft_polygon_cones_agree_with_qhull(edges):
-    contacts = scattered(0, 4, torsion=0.2)
+@pytest.mark.parametrize(("edges", "torsion"), [(5, 0.2), (6, 0.2), (8, 0.003)])
+def test_soft_polygon_cones_agree_with_qhull(edges, torsion):
+    contacts = scattered(0, 4, torsion=torsion)
     expected = qhull_epsilon(polygon_points(contacts, edges))
     assert expected > 0
     assert epsilon(contacts, cone_edges=edges) == pytest.approx(expected, abs=1e-11)

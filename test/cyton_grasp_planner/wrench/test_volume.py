@@ -21,7 +21,8 @@ def one_sided(seed):
 
 
 @pytest.mark.parametrize(
-    "contacts", [scattered(0, 6), scattered(0, 3, torsion=0.1), on_box(0), on_box(2), one_sided(2)]
+    "contacts",
+    [scattered(0, 6), scattered(0, 3, torsion=0.003), on_box(0), on_box(2), one_sided(2)],
 )
 def test_polygon_cones_are_exact(contacts):
     joggled = ConvexHull(polygon_points(contacts, 8), qhull_options="QJ")
