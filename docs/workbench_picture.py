@@ -1,4 +1,4 @@
-"""Make docs/workbench.png: run the demo, plan a grasp from the page, and photograph it."""
+"""Make docs/workbench.png: run the demo, plan and pick from the page, and photograph it."""
 
 import io
 import sys
@@ -10,7 +10,7 @@ from cyton_sim_bridge.demo.session import compile_kernels, running_demo
 
 DOCS = Path(__file__).resolve().parent
 BODY, PATIENCE = "d20", 300.0  # [s]
-FROM_BODY, AIM = (0.15, -0.145, 0.09), (-0.008, -0.002, 0.016)  # [m] The camera, and its aim.
+FROM_BODY, AIM = (0.35, -0.03, 0.05), (0.0, -0.067, 0.013)  # [m] The camera, and its aim.
 _FADED_IN = "[...document.querySelectorAll('canvas')].some((each) => each.style.opacity == '1')"
 
 
@@ -24,11 +24,15 @@ def main() -> None:
     with running_demo("", http_port=0) as demo, User(demo.address()) as user:
         user.read("At the target")
         user.set("Body", BODY)
-        user.set("Time [s]", 4.0)
+        user.set("Time [s]", 8.0)
         user.press("Plan")
-        user.read("Found", PATIENCE)
+        user.control("Keep the best so far")
+        user.control("Plan")  # It is back once the search has ended, with grasps or without.
+        user.read("Found")
         user.press("Shake it")
         user.read("times in", PATIENCE)
+        user.press("Pick with grasp 1")
+        user.read("Lifted", PATIENCE)
         user.set("Show it", True)
         user.wait(lambda: user.drawn("wrench"))
         body = demo.true_pose(BODY)[:3, 3]
@@ -42,6 +46,7 @@ def main() -> None:
             page.wait_for_function(_FADED_IN, polling=200)
             page.evaluate("window.still = true")
             picture = Image.open(io.BytesIO(page.screenshot()))
+        user.read(f"At the target Holding {BODY}")
     picture.convert("RGB").save(DOCS / "workbench.png", optimize=True)
 
 

@@ -31,7 +31,7 @@ BENT = [0.0, 0.3, 0.0, 0.7, 0.0, 0.7, 0.0, 0.02]
 @pytest.fixture(scope="module")
 def launch():
     arguments = "arm:=cyton_gamma_300", "teleop:=true", f"namespace:={NAMESPACE}"
-    with Process(CYTON_GRASP, "launch", "demo", *arguments) as process:
+    with Process(CYTON_GRASP, "launch", "demo", "viewer:=false", *arguments) as process:
         process.wait_for_output("Ready to plan", timeout=600)
         process.wait_for_output("Ready for teleoperation")
         yield process

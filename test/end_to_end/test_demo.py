@@ -69,16 +69,16 @@ def test_ctrl_c_twice_in_mid_motion_leaves_no_process():
         assert_all_end(nodes)
 
 
-def test_at_a_terminal_it_prints_the_address_and_stays_until_ctrl_c():
+def test_at_a_terminal_it_prints_the_address_picks_and_stays_until_ctrl_c():
     ours, its = pty.openpty()
     demo, shown = spawn([CYTON_GRASP, "demo"], stdout=its, stderr=its), ""
     try:
-        while not (found := re.search(r"Open (http://127\.0\.0\.1:\d+) ", shown)):
+        while not (found := re.search(r"yours, at (http://127\.0\.0\.1:\d+)", shown)):
             assert select.select([ours], [], [], COMPILING)[0], shown
             shown += os.read(ours, 4096).decode()
         with User(found[1]) as user:
-            user.read("At the target")
-        assert "Picking" not in shown
+            user.read("Holding d20")
+        assert re.search(rf"Open {found[1]} .*Picking d20.*d20 +yes", shown, re.DOTALL)
         demo.send_signal(signal.SIGINT)
         assert demo.wait(60) == 0
     finally:

@@ -187,7 +187,7 @@ class TestInChromium:
         assert joint(state(ros), "shoulder_roll") == pytest.approx(halted, abs=1.5)
         press(page, "Resume")
         state(ros, lambda now: not now.stopped)
-        page.keyboard.press("Escape")
+        row(page, "wrist_yaw").locator("input").last.press("Escape")  # Even while typing.
         state(ros, lambda now: now.stopped)
         ros.call(Trigger, "resume")
         page.get_by_text("Stopped", exact=True).wait_for(state="hidden")
@@ -218,6 +218,17 @@ class TestInChromium:
         page.get_by_text(f"{MARKUP}: 20 ×").wait_for()
         assert page.locator("img[src=x]").count() == 0
         assert page.title() != "hit"
+
+    def test_stop_stays_in_view_when_the_box_is_folded_or_the_window_is_small(self, ros, page):
+        stop = page.get_by_role("button", name="STOP")
+        page.get_by_text("cytonGrasp", exact=True).click(force=True)
+        page.get_by_text("Look at").wait_for(state="hidden")
+        assert in_plain_view(stop)
+        page.set_viewport_size({"width": 400, "height": 500})
+        assert in_plain_view(stop)
+        stop.click(force=True)
+        state(ros, lambda now: now.stopped)
+        ros.call(Trigger, "resume")
 
     def test_a_page_from_another_site_gets_no_socket_and_no_frame(self, page, address):
         class Other(http.server.BaseHTTPRequestHandler):

@@ -11,11 +11,17 @@ from support.processes import TIMEOUT
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 needs_chromium = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH")
 
+# Playwright adds --no-sandbox, which root needs.
 _FLAGS = [
     "--use-angle=swiftshader",
     "--enable-unsafe-swiftshader",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
     "--no-proxy-server",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+    "--disable-sync",
+    "--no-first-run",
 ]
 # Software rendering would otherwise take every core from the nodes.
 _FEW_FRAMES = """

@@ -11,6 +11,17 @@ from cyton_sim_bridge.ros.latency_client import LatencyClient
 
 _SWINGS, _SWING_TIME = 4, 2.5  # [s] A swing takes about that long.
 _LOADING = 120_000  # [ms]
+_FLAGS = [
+    "--use-angle=swiftshader",
+    "--enable-unsafe-swiftshader",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--no-proxy-server",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+    "--disable-sync",
+    "--no-first-run",
+]
 
 
 def run() -> list[Figure]:
@@ -27,8 +38,7 @@ def run() -> list[Figure]:
         client.wait_for_target()
         closed = _rate(client)
         with sync_playwright() as playwright:
-            flags = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--no-proxy-server"]
-            chromium = playwright.chromium.launch(executable_path=browser, args=flags)
+            chromium = playwright.chromium.launch(executable_path=browser, args=_FLAGS)
             page = chromium.new_page(viewport={"width": 900, "height": 600})
             page.goto(address, timeout=_LOADING)
             page.get_by_text("wrist_yaw").first.wait_for(timeout=_LOADING)

@@ -1,8 +1,8 @@
 """Pick up dice, with the simulated arm and the emulated serial arm together.
 
 Starts the driver, simulator, mirror and planner nodes, on this machine alone. At a terminal it
-prints the address of the workbench, a 3D page, and stays up until Ctrl-C; --pick makes a first
-pick. With --headless or --json, or with no terminal, it picks and exits. The pick counts if the
+prints the address of the workbench, a 3D page, picks a die, and stays up for you to play until
+Ctrl-C. With --headless or --json, or with no terminal, it picks and exits. The pick counts if the
 simulator keeps the body 5 cm up for 2 s.
 
 Examples:
@@ -20,7 +20,7 @@ from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
 
 from cyton_grasp_planner.cli.output import add_json_flag, print_json, print_table, progress
-from cyton_grasp_planner.errors import InputError
+from cyton_grasp_planner.errors import CytonGraspError, InputError
 from cyton_sim_bridge.launcher import locate
 
 if TYPE_CHECKING:
@@ -51,7 +51,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--record", metavar="BAG", default="", help="a new folder to record into")
     parser.add_argument(
-        "--http-port", metavar="N", type=int, default=0, help="default: the first free from 8080"
+        "--http-port",
+        metavar="N",
+        type=int,
+        default=0,
+        help="default, or if taken: the first free from 8080",
     )
     add_json_flag(parser)
 
@@ -70,7 +74,7 @@ def run(args: argparse.Namespace) -> int:
         check_new_bag(args.record)
     stays = sys.stdout.isatty() and not (args.headless or args.json)
     world, body = load_world_for(args.world, args.arm, visuals=False), None
-    if not stays or args.pick or args.seed is not None:
+    if not stays or args.pick or any(not each.fixed for each in world.bodies):
         body = _body_to_pick(world, args.pick)
     compile_kernels()
     if body and args.seed is not None:
@@ -96,11 +100,15 @@ def run(args: argparse.Namespace) -> int:
 def _stay(client: "DemoClient", body: "PlacedBody | None", args: argparse.Namespace) -> None:
     """Print the workbench's address, and wait for Ctrl-C."""
     with contextlib.suppress(KeyboardInterrupt):
-        print(f"\nOpen {client.address()} in a browser. Ctrl-C ends the demo.\n", flush=True)
-        if body and args.pick:
-            _report(_pick(client, body, args.seed), as_json=False)
-        elif body:
-            client.arrange(body.name, body.world_from_body)
+        address = client.address()
+        print(f"\nOpen {address} in a browser. Ctrl-C ends the demo.\n", flush=True)
+        if body:
+            try:
+                _report(_pick(client, body, args.seed), as_json=False)
+            except CytonGraspError as error:  # The user may have paused, or removed the body.
+                client.check()
+                progress(f"The pick was given up: {error}")
+            print(f"\nThe arm is yours, at {address}. Try the Plan tab.", flush=True)
         while True:
             client.check()
             time.sleep(0.1)

@@ -28,7 +28,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
     add = parser.add_argument
     add("file", metavar="FILE", help="a robot, a body, a world or a grasp file; or a shipped name")
-    add("--http-port", type=int, default=0, metavar="N", help="default: the first free from 8080")
+    add(
+        "--http-port",
+        type=int,
+        default=0,
+        metavar="N",
+        help="default, or if taken: the first free from 8080",
+    )
     add("--units", choices=("m", "cm", "mm", "in"), help="of a mesh file")
     add("--hand", metavar="H", help="a hand to plan with; for a grasp file, instead of its own")
     add("--base-link", metavar="L", help="where that hand begins")

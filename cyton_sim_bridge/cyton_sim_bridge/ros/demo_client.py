@@ -71,6 +71,8 @@ class DemoClient(Connection):
     def true_pose(self, body: str) -> Floats:
         """Return the simulator's next `world_from_body`."""
         poses = self.next("sim/scene")
+        if body not in poses.names:
+            raise NoSolutionError(f"{body!r} is no longer in the simulator")
         return pose_from_message(poses.poses[poses.names.index(body)], body)
 
     def mirror_errors(self) -> tuple[Floats, bool]:
@@ -91,8 +93,11 @@ class DemoClient(Connection):
         """Wait until the scene that the planner sees has the body where the simulator does."""
 
         def agrees() -> bool:
-            (seen,) = (each.pose for each in self.latest("scene").bodies if each.name == body)
-            distance, angle = difference(pose_from_message(seen, body), self.true_pose(body))
+            truth = self.true_pose(body)
+            seen = [each.pose for each in self.latest("scene").bodies if each.name == body]
+            if not seen:
+                return False
+            distance, angle = difference(pose_from_message(seen[0], body), truth)
             return distance < _SAME_POSITION and angle < _SAME_ANGLE
 
         self.wait(agrees, f"the scene to show {body!r}")

@@ -19,9 +19,9 @@ class ViewerNode(Node):
     """Serves the page on loopback, and publishes its address on the latched `viewer/address`."""
 
     def __init__(self) -> None:
-        """Raises `InputError` if the port cannot be used."""
+        """Raises `InputError` if the port is out of range."""
         super().__init__("viewer")
-        meaning = "On 127.0.0.1; 0 takes the first free port from 8080"
+        meaning = "On 127.0.0.1; 0, or a port that is taken, gives the first free from 8080"
         descriptor = ParameterDescriptor(description=meaning, read_only=True)
         port = self.declare_parameter("http_port", 0, descriptor).value
         link, outlet = Link(self), MarkerOutlet(self)

@@ -13,12 +13,17 @@ ARM_HAND = "The arm's"
 
 
 def hands_for(world: World, given: Robot | None = None) -> dict[str, Callable[[], Robot]]:
-    """By name, the likeliest first: a hand that the user gave, the arm's, then the shipped ones."""
+    """By name, the likeliest first: the user's, the arm's, the world's own, the shipped ones."""
     hands: dict[str, Callable[[], Robot]] = {}
     if given:
         hands[f"{given.name} (given)"] = lambda: given
     if any(each.robot.arm for each in world.robots):
         hands[ARM_HAND] = partial(hand_of, world.arm.robot)
+    for each in world.robots:
+        robot = each.robot
+        is_hand = robot.traits.is_hand if robot.traits else is_shipped(robot.name)
+        if is_hand and not (given and given.name == robot.name):
+            hands[f"{each.name} (in the world)"] = partial(hand_of, robot)
     return hands | {name: partial(_load, name) for name in _shipped_hands()}
 
 

@@ -4,6 +4,7 @@ viser checks neither Host nor Origin, and has no hook for doing so. So the call 
 its socket is wrapped while it starts, and the server is refused if that wrapper was not reached.
 """
 
+import logging
 import re
 import socket
 from collections.abc import Callable
@@ -26,6 +27,7 @@ _LARGEST_MESSAGE = 2**20  # The page sends a file in parts of half this size.
 _LOCAL = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d{1,5})?", re.IGNORECASE)
 # Others, such as `websocket` and `playbackPath`, make the page obey a server that a link names.
 _HARMLESS_QUERY = re.compile(r"initialCamera\w+|darkMode|fixedDpr")
+_log = logging.getLogger(__name__)
 
 
 def refusal(request: Request) -> str:
@@ -42,17 +44,21 @@ def refusal(request: Request) -> str:
     return ""
 
 
-def start_server(port: int = 0) -> viser.ViserServer:
-    """Serve on that port, or for 0 on the first free one from 8080.
+def start_server(port: int = 0, markup: str = "") -> viser.ViserServer:
+    """Serve on that port, or if it is 0 or cannot be had, on the first free one from 8080.
+
+    Args:
+        port: On 127.0.0.1.
+        markup: HTML of ours, to add to viser's page.
 
     Raises:
-        InputError: The port is out of range, or taken.
+        InputError: The port is out of range.
     """
     listener, serve, guarded = _listen(port), sockets.serve, False
 
     def guarded_serve(handler: Any, _host: str, _port: int, **options: Any) -> Any:
         nonlocal guarded
-        options["process_request"] = _checked(options["process_request"])
+        options["process_request"] = _checked(options["process_request"], markup)
         options["max_size"], guarded = _LARGEST_MESSAGE, True
         return serve(handler, sock=listener, **options)
 
@@ -66,11 +72,18 @@ def start_server(port: int = 0) -> viser.ViserServer:
     return server
 
 
-def _checked(answer: Callable[..., Response | None]) -> Callable[..., Response | None]:
+def _checked(answer: Callable[..., Response | None], markup: str) -> Callable[..., Response | None]:
     def check(connection: sockets.ServerConnection, request: Request) -> Response | None:
         if reason := refusal(request):
             return connection.respond(HTTPStatus.FORBIDDEN, reason + "\n")
+        if "Accept-Encoding" in request.headers:
+            del request.headers["Accept-Encoding"]  # The page is to be added to.
         if response := answer(connection, request):
+            if response.headers.get("Content-Type", "").startswith("text/html"):
+                page, end, rest = response.body.rpartition(b"</body>")
+                response.body = page + markup.encode() + end + rest
+                del response.headers["Content-Length"]
+                response.headers["Content-Length"] = str(len(response.body))
             # No other site may frame the page and steer clicks, and it talks to no other server.
             own = f"'self' ws://{request.headers['Host']} data: blob:"
             policy = f"frame-ancestors 'none'; connect-src {own}"
@@ -83,9 +96,11 @@ def _checked(answer: Callable[..., Response | None]) -> Callable[..., Response |
 def _listen(port: int) -> socket.socket:
     if not 0 <= port <= 65535:
         raise InputError(f"the HTTP port is {port}, but must be from 0 to 65535")
-    for candidate in [port] if port else [*_USUAL_PORTS, 0]:
+    for candidate in [port, *_USUAL_PORTS] if port else _USUAL_PORTS:
         try:
             return socket.create_server((_HOST, candidate))
         except OSError as error:
-            cause = (error.strerror or "").partition(" (")[0]
-    raise InputError(f"cannot serve on port {port}: {cause}. Choose another HTTP port")
+            if candidate == port:
+                cause = (error.strerror or "").partition(" (")[0]
+                _log.warning("Cannot serve on port %d (%s), so another is taken.", port, cause)
+    return socket.create_server((_HOST, 0))

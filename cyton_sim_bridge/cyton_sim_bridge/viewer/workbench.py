@@ -21,13 +21,17 @@ from cyton_sim_bridge.viewer.panels.status import StatusPanel
 from cyton_sim_bridge.viewer.panels.tool import ToolPanel
 from cyton_sim_bridge.viewer.panels.wrench import WrenchPanel
 from cyton_sim_bridge.viewer.server import start_server
+from cyton_sim_bridge.viewer.stop_button import STOP_BUTTON
 
 _FRAME = 0.04  # [s] Between pictures.
 _FRAMES_PER_TEXT = 4
 _UNWATCHED_FRAME = 0.25  # [s]
 _BOX_WIDTH, _TABS_WIDTH = 270, 350  # [px]
-# viser's notices appear at the top left, where they would cover the stop button.
-_STYLE = "<style>.mantine-Notifications-root{top:auto!important;bottom:1em!important}</style>"
+# viser's notices would cover the box at the top left, and a white table is lost against white.
+_STYLE = """<style>
+.mantine-Notifications-root { top: auto !important; bottom: 1em !important; }
+canvas[data-engine] { background: linear-gradient(#c3d0e0, #e4e9f0); }
+</style>"""
 
 
 class Panel(Protocol):
@@ -43,7 +47,7 @@ class Workbench:
     Args:
         backend: The world.
         controls: The running nodes, if there are any.
-        port: For HTTP on 127.0.0.1; 0 takes the first free one from 8080.
+        port: For HTTP on 127.0.0.1; 0, or one that is taken, gives the first free from 8080.
         hand: A hand to offer first.
         ranking: Grasps to start with.
         watched: Whether anything but a browser looks at `page.canvas`.
@@ -52,7 +56,7 @@ class Workbench:
         address: Where a browser finds it.
 
     Raises:
-        InputError: The port cannot be used.
+        InputError: The port is out of range.
     """
 
     def __init__(
@@ -65,7 +69,7 @@ class Workbench:
         ranking: Ranking | None = None,
         watched: Callable[[], bool] = lambda: False,
     ) -> None:
-        self._server = start_server(port)
+        self._server = start_server(port, _STYLE + STOP_BUTTON * bool(controls))
         self.address = f"http://127.0.0.1:{self._server.get_port()}"
         self.page = Page(self._server, backend, controls)
         Intake(self._server, lambda words: self.page.say(words, "bad"))
@@ -92,18 +96,7 @@ class Workbench:
         gui, scene = self._server.gui, self._server.scene
         gui.configure_theme(show_logo=False, show_share_button=False, brand_color=(34, 110, 200))
         gui.main_panel.float(x=12, y=12, width=_BOX_WIDTH)
-        gui.add_html(_STYLE)
         scene.configure_default_lights(cast_shadow=False)
-        scene.add_grid(
-            "/floor",
-            3.0,
-            3.0,
-            cell_size=0.1,
-            section_size=0.5,
-            cell_color=(225, 228, 232),
-            section_color=(195, 200, 207),
-            position=(0, 0, -0.0005),
-        )
 
     def _lay_out(
         self, hand: Robot | None, ranking: Ranking | None

@@ -12,7 +12,9 @@ from cyton_grasp_planner.formats.load import load_world
 from cyton_grasp_planner.geometry.pose import difference, from_position, from_rpy
 from cyton_grasp_planner.kinematics.forward import base_pose, link_pose
 from cyton_sim_bridge.viewer import looks
+from cyton_sim_bridge.viewer.hands import hands_for
 from cyton_sim_bridge.viewer.offline import Offline
+from cyton_sim_bridge.viewer.panels.figures import ghost
 from cyton_sim_bridge.viewer.workbench import Workbench
 from support.workbench import User
 
@@ -92,6 +94,17 @@ def test_each_look_draws_the_arm_another_way(user, world):
     user.control("elbow_pitch")
 
 
+def test_a_ghost_has_only_the_links_that_differ_and_a_squeeze_is_no_difference(world):
+    robot, solid = world().arm.robot, world().arm.posture
+
+    def links(holding=False, **changes):
+        posture = solid + [changes.get(joint.name, 0.001 * holding) for joint in robot.driven]
+        return len(ghost(robot, posture, solid, np.eye(4), (0, 0, 1, 0.5), holding))
+
+    assert links() == links(holding=True, gripper=-0.01) == 0
+    assert 2 <= links(gripper=-0.01) < links(wrist_yaw=0.1) < links(shoulder_roll=0.1)
+
+
 def test_plan_step_shake_and_see_the_wrench_space(user):
     select(user, "d6")
     user.set("Time [s]", 60.0)
@@ -155,6 +168,11 @@ def test_eigengrasp_sliders_move_the_fingers(user):
         user.wait(lambda t=tip, b=before: difference(user.pose(t), b)[1] > 0.02)
     user.press("Put it away")
     user.wait(lambda: not user.drawn("hand"))
+
+
+def test_a_graspit_world_offers_its_own_hand_first(shared):
+    world = load_world(shared / "graspit/worlds/plannerMug.xml")
+    assert next(iter(hands_for(world).values()))() is world.robots[0].robot
 
 
 def test_bodies_are_added_dragged_saved_and_removed(user, world, tmp_path):

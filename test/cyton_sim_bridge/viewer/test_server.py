@@ -125,8 +125,15 @@ def test_clients_that_stall_hold_no_one_up(workbench, port):
         user.read(r"d10: \d+ ×", timeout=15)  # Sooner than a ping would drop the deaf client.
 
 
-def test_a_port_that_is_taken_or_absurd_is_refused(port):
-    with pytest.raises(InputError, match=f"port {port}: Address already in use"):
-        start_server(port)
+def test_a_port_that_is_taken_gives_way_to_another_and_an_absurd_one_is_refused(port, caplog):
+    second = start_server(port, "<p>second</p>")
+    try:
+        assert f"port {port} (Address already in use)" in caplog.text
+        connection = http.client.HTTPConnection("127.0.0.1", second.get_port(), timeout=TIMEOUT)
+        connection.request("GET", "/", headers={"Accept-Encoding": "gzip"})
+        assert b"<p>second</p></body>" in connection.getresponse().read()
+        connection.close()
+    finally:
+        second.stop()
     with pytest.raises(InputError, match="70000"):
         start_server(70000)

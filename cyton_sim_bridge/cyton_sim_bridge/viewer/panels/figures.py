@@ -5,6 +5,7 @@ import numpy as np
 from cyton_grasp_planner.geometry.arrays import Floats
 from cyton_grasp_planner.geometry.pose import from_position
 from cyton_grasp_planner.kinematics.forward import base_pose
+from cyton_grasp_planner.model.robot import Robot
 from cyton_grasp_planner.model.shapes import Color
 from cyton_grasp_planner.model.world import PlacedBody, PlacedRobot
 from cyton_sim_bridge.viewer import looks, text
@@ -18,6 +19,31 @@ SIMULATED: Color = (0.1, 0.7, 0.45, 0.5)
 _SOLID: Color = (0.25, 0.26, 0.28, 1.0)
 _SAME = {"revolute": 0.012, "prismatic": 0.001}  # [rad], [m] Nearer, a ghost would only flicker.
 _ASIDE = 0.3  # [m]
+
+
+def ghost(
+    robot: Robot, posture: Floats, solid: Floats, base: Floats, color: Color, holding: bool
+) -> list[Part]:
+    """The links that `posture` puts elsewhere than `solid` does. Others would only smear it.
+
+    A gripper that is holding something is always sent past it, which is no difference.
+    """
+    differs = np.abs(posture - solid) > [_SAME[joint.kind] for joint in robot.driven]
+    if holding and robot.arm:
+        hand = robot.descendants(robot.arm.hand_base)
+        differs &= [joint.parent not in hand for joint in robot.driven]
+    if not differs.any():
+        return []
+    own, others = (
+        looks.robot_parts(robot, each, base, looks.PLAIN, color)
+        for each in (np.where(differs, posture, solid), solid)
+    )
+    # The hand's come first, so that a link keeps its place in the layer as others come and go.
+    return [
+        part
+        for part, other in zip(reversed(own), reversed(others), strict=True)
+        if not np.allclose(part.world_from_part, other.world_from_part)
+    ]
 
 
 class FiguresPanel:
@@ -68,15 +94,16 @@ class FiguresPanel:
             layers = {"arm": [Part(frozen.body.shapes, frozen.world_from_body)]}
         else:
             layers = {"arm": looks.robot_parts(robot, solid, base, self._look)}
-        key, same = [(_SOLID, name)], [_SAME[joint.kind] for joint in robot.driven]
+        key = [(_SOLID, name)]
         for layer, posture, color, side in ghosts:
             if posture is None or layer == name:
                 continue
             key.append((color, layer))
-            aside = side * _ASIDE if self._apart.value else 0.0
-            if aside or (np.abs(posture - solid) > same).any():
-                where = base @ from_position((0, aside, 0))
+            if side and self._apart.value:
+                where = base @ from_position((0, side * _ASIDE, 0))
                 layers[layer] = looks.robot_parts(robot, posture, where, looks.PLAIN, color)
+            else:
+                layers[layer] = ghost(robot, posture, solid, base, color, bool(page.now.held))
         self._legend.content = text.legend(key) if arms else ""
         return layers
 

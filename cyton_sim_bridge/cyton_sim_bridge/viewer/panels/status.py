@@ -1,9 +1,8 @@
-"""The box that is always in view: the stop button, how things stand, and errors."""
+"""The box at the top left: how things stand, errors, and where to look."""
 
 import time
 
 import numpy as np
-import viser
 
 from cyton_grasp_planner.geometry.arrays import Floats
 from cyton_grasp_planner.geometry.pose import transform_points
@@ -11,12 +10,11 @@ from cyton_grasp_planner.kinematics.forward import base_pose
 from cyton_grasp_planner.model.world import World
 from cyton_sim_bridge.viewer import text
 from cyton_sim_bridge.viewer.backend import Controls
+from cyton_sim_bridge.viewer.camera import FIELD_OF_VIEW, aim
 from cyton_sim_bridge.viewer.looks import fused
 from cyton_sim_bridge.viewer.page import Event, Page, offer
 
 _LINGER = {"bad": 30.0, "warn": 15.0, "good": 15.0, "plain": 15.0}  # [s]
-_FROM = np.array([0.55, -0.72, 0.42])  # The way from the scene to the camera.
-_FIELD_OF_VIEW = 0.7  # [rad]
 _WHOLE, _CLOSE = "Everything", "Body"
 
 
@@ -33,7 +31,16 @@ class StatusPanel:
         page.on(self._bodies.on_update, lambda event: page.select(event.value))
         page.on(gui.add_button_group("Look at", [_WHOLE, _CLOSE]).on_click, self._look)
         camera = page.server.initial_camera
-        camera.fov, camera.near = _FIELD_OF_VIEW, 0.004
+        camera.fov, camera.near = FIELD_OF_VIEW, 0.004
+        self._floor = page.server.scene.add_grid(
+            "/floor",
+            3.0,
+            3.0,
+            cell_size=0.1,
+            section_size=0.5,
+            cell_color=(190, 198, 210),
+            section_color=(160, 170, 186),
+        )
         self._aimed = False
 
     def refresh(self) -> None:
@@ -47,10 +54,11 @@ class StatusPanel:
             page.body = next((each.name for each in reversed(loose or now.world.bodies)), "")
         offer(self._bodies, [each.name for each in now.world.bodies], page.body)
         if not self._aimed and (now.world.robots or now.world.bodies):
-            self._aimed, camera = True, page.server.initial_camera
-            camera.position, camera.look_at = self._view_of(self._everything())
+            self._aimed, points = True, self._everything()
+            self._floor.position = (0.0, 0.0, min(float(points[:, 2].min()), 0.0) - 0.0005)
+            aim(page.server.initial_camera, points)
             for client in page.server.get_clients().values():
-                client.camera.position, client.camera.look_at = camera.position, camera.look_at
+                aim(client.camera, points)
         if self._resume:
             self._resume.visible = bool(now.arms and now.arms.stopped)
             self._state.content = self._standing()
@@ -66,9 +74,7 @@ class StatusPanel:
             with page.reporting():
                 controls.stop()
 
-        page.gui.add_button(
-            "STOP", color="red", icon=viser.Icon.HAND_STOP, hint="Halt both arms (Esc)"
-        ).on_click(stop)
+        # `STOP_BUTTON` presses this key.
         page.gui.add_command("Stop the arms", hotkey="escape").on_trigger(stop)
         self._resume = page.button(
             "Resume", lambda: page.work("resume", controls.resume, self._resumed), color="green"
@@ -97,11 +103,7 @@ class StatusPanel:
         return "".join(lines)
 
     def _look(self, event: Event) -> None:
-        camera = event.client.camera
-        if event.value == _WHOLE:
-            camera.position, camera.look_at = self._view_of(self._everything())
-        else:
-            camera.position, camera.look_at = self._view_of(self._close_up(), 1.3)
+        aim(event.client.camera, self._everything() if event.value == _WHOLE else self._close_up())
 
     def _close_up(self) -> Floats:
         placed = self._page.selected()
@@ -119,14 +121,6 @@ class StatusPanel:
             hand = fused(grasp.hand, grasp.posture).mesh.vertices
             points.append(transform_points(placed.world_from_body @ grasp.object_from_hand, hand))
         return np.vstack(points) if points else np.eye(3)
-
-    @staticmethod
-    def _view_of(points: Floats, room: float = 1.25) -> tuple[Floats, Floats]:
-        """Where to put the camera, and what to aim it at."""
-        low, high = points.min(axis=0), points.max(axis=0)
-        radius = max(float(np.linalg.norm(high - low)) / 2, 0.01)
-        middle = (low + high) / 2
-        return middle + _FROM * room * radius / np.sin(_FIELD_OF_VIEW / 2), middle
 
 
 def _corners(world: World, name: str) -> Floats:

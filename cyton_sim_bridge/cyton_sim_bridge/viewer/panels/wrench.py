@@ -11,13 +11,17 @@ from cyton_grasp_planner.geometry.pose import from_position, transform_points
 from cyton_grasp_planner.model.body import Body
 from cyton_grasp_planner.model.contact import Contact
 from cyton_grasp_planner.model.shapes import Color, Shape, Sphere, Surface
+from cyton_grasp_planner.model.world import PlacedBody
 from cyton_grasp_planner.wrench.projection import COORDINATES, wrench_section
 from cyton_grasp_planner.wrench.quality import grasp_quality
 from cyton_sim_bridge.viewer import text
-from cyton_sim_bridge.viewer.page import Page
+from cyton_sim_bridge.viewer.camera import aim
+from cyton_sim_bridge.viewer.page import Event, Page
 from cyton_sim_bridge.viewer.parts import Part, arrow, painted
 
 _NORMS = {"Forces sum to 1": "l1", "Each at most 1": "linf"}
+# [body radii] To the right of the body, as the camera first sees it, and clear of the table.
+_BESIDE = np.array([2.9, 2.2, 1.6])
 _SOLID: Color = (0.25, 0.55, 0.95, 0.5)
 _BALL: Color = (0.95, 0.75, 0.1, 1.0)
 _AXES: tuple[Color, ...] = ((0.85, 0.2, 0.2, 1.0), (0.2, 0.65, 0.25, 1.0), (0.2, 0.35, 0.9, 1.0))
@@ -32,6 +36,7 @@ class WrenchPanel:
         self._parts: list[Part] = []
         with gui.add_folder("Wrench space"):
             self._wanted = gui.add_checkbox("Show it", False)
+            page.on(self._wanted.on_update, self._look)
             self._norm = gui.add_dropdown("Normal forces", list(_NORMS))
             self._fixed, self._values = {}, {}
             for name in COORDINATES:
@@ -58,15 +63,26 @@ class WrenchPanel:
             self._asked = question
             page.work("wrench", lambda: _section(contacts, body, fixed, norm), self._answered)
         pose = placed.world_from_body.copy()
-        center = transform_points(pose, body.center_of_mass)
-        # To the right of the body, as the camera first sees it, and clear of the table.
-        pose[:3, 3] = center + body.torque_radius * np.array([2.9, 2.2, 1.6])
+        pose[:3, 3] = _places(placed)[1]
         parts = [replace(p, world_from_part=pose @ p.world_from_part) for p in self._parts]
         page.canvas.draw("wrench", parts)
+
+    def _look(self, event: Event) -> None:
+        """Turn to the solid as it appears, since it may be tiny or out of sight."""
+        page = self._page
+        if event.value and page.grasp and (placed := page.find(page.grasp.body)):
+            places, room = _places(placed), placed.body.torque_radius
+            aim(event.client.camera, np.vstack([places - room, places + room]))
 
     def _answered(self, answer: tuple[list[Part], str]) -> None:
         if self._asked:
             self._parts, self._remark.content = answer
+
+
+def _places(placed: PlacedBody) -> Floats:
+    """The body's centre and the solid's, in the world."""
+    center = transform_points(placed.world_from_body, placed.body.center_of_mass)
+    return np.array([center, center + placed.body.torque_radius * _BESIDE])
 
 
 def _section(
