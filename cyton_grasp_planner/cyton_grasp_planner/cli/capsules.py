@@ -9,6 +9,7 @@ import io
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cyton_grasp_planner.cli.move import joint_values
 from cyton_grasp_planner.cli.output import add_json_flag, numbers, print_json, print_table, waiting
 from cyton_grasp_planner.errors import InputError
 
@@ -25,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--joints",
         metavar="V,V,...",
-        help="the posture to draw (default: rest); write --joints=V,...",
+        help="the posture to draw (default: rest); write --joints=V,... or NAME=V,...",
     )
     add_json_flag(parser)
 
@@ -33,11 +34,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     """Fit the capsules, or find them in the cache, and print them."""
     from cyton_grasp_planner.collision.capsules import link_capsules, outline
-    from cyton_grasp_planner.formats.fields import to_number
     from cyton_grasp_planner.formats.files import write_atomic
     from cyton_grasp_planner.formats.load import load_robot
     from cyton_grasp_planner.geometry.capsule_fit import least_squares_capsule
     from cyton_grasp_planner.geometry.mesh import Mesh
+    from cyton_grasp_planner.ik.chain import chain_to, default_tip
     from cyton_grasp_planner.kinematics.forward import link_poses
 
     kind = Path(args.output or "").suffix.lower().removeprefix(".")
@@ -46,7 +47,9 @@ def run(args: argparse.Namespace) -> int:
     robot = load_robot(args.robot, visuals=False)
     posture = robot.rest
     if args.joints is not None:
-        posture = robot.posture([to_number(w, "each of --joints") for w in args.joints.split(",")])
+        driven = [joint.name for joint in robot.driven]
+        arm = [driven[index] for index in sorted(chain_to(robot, default_tip(robot)).drivers)]
+        posture = robot.posture(joint_values(args.joints, "--joints", arm, driven))
     with waiting(f"Fitting the capsules of {robot.name}"):
         found = [(link, c) for link, c in zip(robot.links, link_capsules(robot), strict=True) if c]
     if not found:
@@ -106,6 +109,7 @@ def _views(meshes: "list[tuple[Mesh, Mesh]]", kind: str) -> bytes:
             colour = f"C{index % 10}"
             axes.fill(*rim[ConvexHull(rim).vertices].T, facecolor=(colour, 0.25), edgecolor=colour)
         axes.set(xlabel=f"{'xyz'[x]} [m]", ylabel=f"{'xyz'[y]} [m]")
+        axes.locator_params(nbins=5)
         axes.set_aspect("equal", "datalim")
     figure.savefig(file, format=kind)
     return file.getvalue()

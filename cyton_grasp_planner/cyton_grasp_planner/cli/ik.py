@@ -26,16 +26,19 @@ import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from cyton_grasp_planner.cli.move import joint_values
 from cyton_grasp_planner.cli.output import add_json_flag, print_json, print_table, progress
 from cyton_grasp_planner.errors import InputError, NoSolutionError, UnknownNameError
 
 if TYPE_CHECKING:
     from cyton_grasp_planner.geometry.arrays import Floats
+    from cyton_grasp_planner.ik.solver import IkSolver
     from cyton_grasp_planner.ik.stack import TaskStack
     from cyton_grasp_planner.ik.tasks import Task
 
 _TASKS = ("pose", "position", "direction", "gaze", "posture", "manipulability")
 _MARGIN = 0.002  # [m]
+_EXPLAINED = 10  # Poses without a solution for which the obstacle is named.
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,7 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--near",
         metavar="V,V,...",
-        help="give the solutions nearest to these values of the driven joints; write --near=V,...",
+        help="give the solutions nearest to these joint values; write --near=V,... or NAME=V,...",
     )
     parser.add_argument(
         "--count", type=int, metavar="N", help="give up to N solutions, far from each other"
@@ -88,8 +91,10 @@ def run(args: argparse.Namespace) -> int:
     robot = arm.robot
     solver = IkSolver(robot, args.tip, base_pose(world, arm.name), tolerance=args.tolerance)
     poses = _read_poses(args.poses, oriented=bool({"pose", "direction"} & {*(names or ["pose"])}))
-    near = arm.posture if args.near is None else robot.posture(_numbers(args.near, "--near"))
-    stack, misses = None, []
+    near, stack, misses = arm.posture, None, []
+    if args.near is not None:
+        choices = list(solver.joints), [joint.name for joint in robot.driven]
+        near = robot.posture(joint_values(args.near, "--near", *choices), near)
     if names or margin is not None:
         from cyton_grasp_planner.ik.stack import TaskStack
 
@@ -103,6 +108,8 @@ def run(args: argparse.Namespace) -> int:
         accept = None if stack is None else lambda posture: stack.too_near(posture) is None
         count = 1 if args.count is None else args.count
         found = [solver.diverse(p, near, count=count, seed=args.seed, accept=accept) for p in poses]
+        if stack is not None:
+            _name_obstacles(solver, stack, poses, found, near)
     else:
         postures, solved = solver.solve_many(poses, seed=args.seed)
         found = [[posture] if ok else [] for posture, ok in zip(postures, solved, strict=True)]
@@ -122,6 +129,15 @@ def run(args: argparse.Namespace) -> int:
         clear = "" if margin is None else f", at {margin:g} m from collisions"
         progress(f"{missed} of {len(named)} poses are out of reach of {solver.tip!r}{clear}.")
     return 1 if missed and missed == len(named) else 0
+
+
+def _name_obstacles(
+    solver: "IkSolver", stack: "TaskStack", poses: "list[Floats]", found: list[Any], near: "Floats"
+) -> None:
+    for index in [index for index, each in enumerate(found) if not len(each)][:_EXPLAINED]:
+        posture = solver.nearest(poses[index], near)
+        if posture is not None and (pair := stack.too_near(posture)):
+            progress(f"Pose {index} is blocked: {pair[0]} is too near {pair[1]}.")
 
 
 def _numbers(text: str, option: str) -> list[float]:

@@ -30,7 +30,7 @@ def test_each_link_is_inside_its_capsule_and_is_drawn(tmp_path, capsys):
 
 
 @pytest.mark.parametrize(
-    ("words", "message"), [(["-o", "a.doc"], ".png"), (["--joints=1"], "8 joint")]
+    ("words", "message"), [(["-o", "a.doc"], ".png"), (["--joints=1"], "a value for each")]
 )
 def test_bad_input_is_named(words, message):
     with pytest.raises(InputError, match=message):

@@ -89,7 +89,9 @@ def test_several_solutions_begin_with_the_nearest_and_are_far_apart(capsys):
     robot = box_world().arm.robot
     pose = link_pose(robot, BENT, "tool")
     entry = {"position": list(pose[:3, 3]), "rpy": list(to_rpy(pose))}
-    result = solved(capsys, "cyton_alpha", entry, "--count=4", "--near=" + ",".join(map(str, BENT)))
+    result = solved(
+        capsys, "cyton_alpha", entry, "--count=4", "--near=" + ",".join(map(str, BENT[:7]))
+    )
     postures = np.array([robot.posture(joints) for joints in result["all_solutions"][0]])
     assert result["solutions"] == result["all_solutions"][0][:1]
     assert postures[0, :7] == pytest.approx(BENT[:7], abs=1e-5)
@@ -116,6 +118,8 @@ def test_in_a_world_a_pose_that_collides_is_refused(capsys, options):
     poses = link_pose(world.arm.robot, postures, "tool", base_pose(world, "arm"))
     poses = [{"position": list(pose[:3, 3]), "rpy": list(to_rpy(pose))} for pose in poses]
     assert main(["ik", "box_world", json.dumps(poses), "--json", *options]) == 0
-    low, high = json.loads(capsys.readouterr().out)["solutions"]
+    output = capsys.readouterr()
+    low, high = json.loads(output.out)["solutions"]
     assert low is None
+    assert options or "is too near table" in output.err
     assert not Oracle(box_world()).collisions([box_world().arm.robot.posture(high)])

@@ -124,6 +124,15 @@ def test_the_tool_stops_just_above_the_table_and_can_leave_it():
     assert rig.tool[2, 3] > low + 0.015
 
 
+def test_a_hand_that_a_tracker_drives_hard_into_the_table_stands_still():
+    tilted = [-0.308, 1.13, 0.796, 1.177, 0.557, 0.606, 0.302, 0.02]
+    rig = Rig(posture=tilted, linear_speed=0.3, joint_speed=1.0)
+    rig.pilot.clutch(True)
+    path = rig.run(1.6, tracker=lambda share: from_position((0, 0, -share)))
+    assert "next to table" in rig.pilot.obstacle
+    assert not np.ptp(path[-30:], axis=0).any()
+
+
 def test_commands_wait_for_an_arm_that_lags():
     rig = Rig()
     target = stuck = rig.posture
