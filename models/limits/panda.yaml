@@ -1,5 +1,7 @@
-# Acceleration limits for the Panda, whose URDF has none. The benchmarks use them; check them
-# against your own arm's manual. Speeds and torques are left to the URDF.
+# Acceleration limits for the Panda, whose URDF has none. They are Franka's own: see
+# kMaxJointAcceleration in include/franka/rate_limiting.h of github.com/frankaemika/libfranka, at
+# commit 1ba89c2. MoveIt's Panda configurations often use a quarter of these, to spare the jerk
+# limits, which are not kept here. Speeds and torques are left to the URDF.
 version: 1
 joints:
   panda_joint1: {acceleration: 15}

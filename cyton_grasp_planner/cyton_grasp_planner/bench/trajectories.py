@@ -15,9 +15,6 @@ from cyton_grasp_planner.formats.limits_file import read_limits
 from cyton_grasp_planner.motion.certify import whole
 from cyton_grasp_planner.motion.drives import Drives
 from cyton_grasp_planner.motion.move import plan_move, warm_up
-from cyton_grasp_planner.motion.pairs import CLEARANCE
-from cyton_grasp_planner.motion.paths import Budget, find_path
-from cyton_grasp_planner.motion.scene import ArmScene
 from cyton_grasp_planner.resources import models_dir
 
 _PERIOD = 0.004  # [s] Of the dense checks.
@@ -32,14 +29,8 @@ def _measure(problem: Problem, seed: int) -> dict[str, float]:
     move = plan_move(
         world, start, goal, limits=limits, ground=None, seed=seed, time_limit=_PATIENCE
     )
-    spent, trajectory, drives = (
-        time.process_time() - began,
-        move.trajectory,
-        Drives(world, None, limits),
-    )
-    path = find_path(
-        ArmScene(world), start, goal, seed=seed, budget=Budget(_PATIENCE), berth=CLEARANCE
-    )[0]
+    spent = time.process_time() - began
+    trajectory, path, drives = move.trajectory, move.waypoints, Drives(world, None, limits)
 
     curve = CubicHermiteSpline(trajectory.times, trajectory.positions, trajectory.velocities)
     times = np.arange(0, trajectory.duration, _PERIOD)
@@ -72,6 +63,7 @@ def run(count: int = 200) -> list[Figure]:
     """The Panda's URDF has no inertias or acceleration limits.
 
     Both sides take the first from its shapes, and the second from models/limits/panda.yaml.
+    TOPP-RA times the very path that our optimiser starts from.
     """
     warm_up()
     rows = []
@@ -105,6 +97,11 @@ def _figures(rows: list[dict[str, float]], count: int) -> list[Figure]:
     }
     return [
         *figures,
+        Figure(
+            "Least time saved on the shortcut path",
+            100 * float((1 - column["ours"] / column["edges"]).min()),
+            "%",
+        ),
         Figure("Median planning time", float(np.median(column["spent"])), "s", False, target=1),
         Figure("Longest planning time", column["spent"].max(), "s", False, target=1),
         *(

@@ -53,7 +53,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--duration", type=float, metavar="S", help="default: the least, or 1.5 times it for effort"
     )
-    add("--limits", metavar="FILE", help="default: NAME.limits.yaml beside the URDF, if any")
+    add(
+        "--limits",
+        metavar="FILE",
+        help="ours, or MoveIt's joint_limits.yaml (default: NAME.limits.yaml beside the URDF)",
+    )
     add("--speed", type=float, default=1.0, help="a share of the speed and acceleration limits")
     add("--clearance", type=float, default=0.01, metavar="M", help="from obstacles (default: 0.01)")
     add("--ground", metavar="Z", help="its height [m], or none (default: 0, if nothing is lower)")
@@ -69,7 +73,7 @@ def run(args: argparse.Namespace) -> int:
     from cyton_grasp_planner.formats.limits_file import read_limits
     from cyton_grasp_planner.kinematics.forward import base_pose, link_pose
     from cyton_grasp_planner.motion.move import plan_move, warm_up
-    from cyton_grasp_planner.motion.scene import roles_of
+    from cyton_grasp_planner.motion.scene import ArmScene, roles_of
 
     check(args)
     world = _world(args)
@@ -81,6 +85,8 @@ def run(args: argparse.Namespace) -> int:
         options["ground"] = None if args.ground == "none" else to_number(args.ground, "--ground")
     with waiting("Compiling the motion planner"):
         warm_up()
+    if args.start is None and ArmScene(world).collision(start):
+        progress("The arm touches something in the model's own posture; --start gives another.")
     move = plan_move(
         world,
         start,

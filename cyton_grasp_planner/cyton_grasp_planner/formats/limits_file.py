@@ -1,4 +1,4 @@
-"""Limits YAML to `Limits`."""
+"""Limits YAML, ours or MoveIt's `joint_limits.yaml`, to `Limits`."""
 
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from cyton_grasp_planner.model.limits import RESERVE, Limits
 from cyton_grasp_planner.model.robot import Robot
 
 _KINDS = ("velocity", "acceleration", "effort")
+_ROUNDED = 1e-3  # [rad or m] Two files may give one position limit to different digits.
 
 
 def read_limits(path: str | Path, robot: Robot) -> Limits:
@@ -38,6 +39,8 @@ def limits_beside(robot: Robot) -> Limits | None:
 
 
 def _limits(data: Any, where: str, robot: Robot) -> Limits:
+    if "joint_limits" in Fields(data, where):
+        return _from_moveit(Fields(data, where), robot)
     Fields(data, where).check_version()
     top = Fields(data, where, ("version", "torque_reserve", "joints"))
     if (reserve := top.number("torque_reserve", RESERVE, minimum=0)) >= 1:
@@ -52,3 +55,23 @@ def _limits(data: Any, where: str, robot: Robot) -> Limits:
             if kind in entry:
                 values[row, names.index(name)] = entry.positive(kind)
     return Limits(values[0], values[1], values[2], reserve, where)
+
+
+def _from_moveit(top: Fields, robot: Robot) -> Limits:
+    """Jerk limits and default scaling factors are not read, and mimic joints are skipped."""
+    names = [joint.name for joint in robot.driven]
+    joints, values = top.section("joint_limits"), np.full((len(_KINDS), len(names)), np.nan)
+    for name in top.value("joint_limits"):
+        if name not in names:
+            if any(joint.name == name for joint in robot.joints):
+                continue
+            raise UnknownNameError("joint", str(name), names, joints.where)
+        entry, column = joints.section(name), names.index(name)
+        for row, kind in enumerate(_KINDS):
+            if entry.flag(f"has_{kind}_limits", f"max_{kind}" in entry):
+                values[row, column] = entry.positive(f"max_{kind}")
+        lower, upper = robot.limits[:, column]
+        for key, sign, own in (("min_position", -1, lower), ("max_position", 1, upper)):
+            if key in entry and sign * (own - entry.number(key)) > _ROUNDED:
+                raise entry.error(f"{key} is inside the URDF's limit of {own:g}; set it there")
+    return Limits(values[0], values[1], values[2], RESERVE, top.where)

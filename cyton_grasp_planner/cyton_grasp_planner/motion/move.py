@@ -41,6 +41,7 @@ OBJECTIVES = ("time", "effort", "none")
 
 _LEISURE = 1.5  # Times the least time, for the least effort when no duration is given.
 _CANDIDATES = 6  # Paths, of which the optimiser starts from the quickest.
+_SECOND_TRIES = 2  # Fresh starts of each search after the first, which can be done without.
 _LONGEST = 3600.0  # [s]
 
 
@@ -55,6 +56,7 @@ class Move:
         tool_path: (n, 4, 4) That link's poses in the world, at the samples.
         demand: How much of each limit it takes.
         notes: What was assumed, for the user.
+        waypoints: (m, driven) The shortcut path that it was made from; none for a tool path.
     """
 
     trajectory: Trajectory
@@ -63,6 +65,7 @@ class Move:
     tool_path: Floats
     demand: Demand
     notes: tuple[str, ...]
+    waypoints: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,6 +134,8 @@ def plan_move(
         notes.append("Something starts below height 0, so no ground is assumed.")
     elif ground is not None:
         world = with_ground(world, 0.0 if ground == "auto" else ground)
+    if not any(link.collisions for link in robot.links):
+        notes.append(f"{robot.name} has no collision shapes, so it is kept clear of nothing.")
     scene = ArmScene(world, held)
     check_start(scene, first)
     drives.check_weight(first, "at the start")
@@ -143,15 +148,15 @@ def plan_move(
             raise InputError("the tool path has no poses")
         poses = np.array([checked_pose(pose, f"pose {i}") for i, pose in enumerate(poses)])
         trajectory = _along(problem, IkSolver(robot, tip, base, attempts=1), base, poses)
-        trajectory = _lasting(problem, trajectory, objective, duration)
+        trajectory, path = _lasting(problem, trajectory, objective, duration), first[None][:0]
     else:
         if target.ndim == 2:
             pose = checked_pose(target, "the goal")
             target = solve_clear(world, pose, first, tip=tip, held=held, seed=seed)
-        trajectory = _between(problem, checked_posture(robot, target), objective, duration)
+        trajectory, path = _between(problem, checked_posture(robot, target), objective, duration)
     postures = whole(robot, trajectory.joint_names, trajectory.positions, first)
     demand, poses = drives.demand(trajectory, first), link_pose(robot, postures, tip, base)
-    return Move(trajectory, postures, tip, poses, demand, tuple(notes))
+    return Move(trajectory, postures, tip, poses, demand, tuple(notes), path)
 
 
 def _check_options(objective: str, duration: float | None, clearance: float, line: bool) -> None:
@@ -170,10 +175,12 @@ def _still(problem: _Problem) -> Trajectory:
     return timed(robot, [problem.start[None]], joint_names(robot, arm_mask(robot)))
 
 
-def _between(problem: _Problem, goal: Floats, objective: str, duration: float | None) -> Trajectory:
+def _between(
+    problem: _Problem, goal: Floats, objective: str, duration: float | None
+) -> tuple[Trajectory, Floats]:
     drives, start = problem.drives, problem.start
     if np.abs(goal - start).max() < 1e-9:
-        return _still(problem)
+        return _still(problem), start[None]
     check_goal(problem.scene, goal)
     drives.check_weight(goal, "at the goal")
     path, wide = _quickest_path(problem, goal, 1 if objective == "none" else _CANDIDATES)
@@ -186,7 +193,7 @@ def _between(problem: _Problem, goal: Floats, objective: str, duration: float | 
         plain = timed(scene.robot, legs, names)
         if _flaw(problem, scene, plain):
             plain = optimiser.trajectory(guess)
-        return _lasting(problem, plain, objective, duration)
+        return _lasting(problem, plain, objective, duration), path
     if (spline := optimiser.improve(guess)) is None:
         drives.check_weight(guess.at(*guess.places(4))[0], "on the way")
         spline = guess
@@ -194,7 +201,7 @@ def _between(problem: _Problem, goal: Floats, objective: str, duration: float | 
     if objective == "effort":
         spline = replace(spline, step=trajectory.duration / spline.segments)
         trajectory = optimiser.trajectory(optimiser.improve(spline, keep_time=True) or spline)
-    return trajectory
+    return trajectory, path
 
 
 def _quickest_path(problem: _Problem, goal: Floats, count: int) -> tuple[Floats, ArmScene]:
@@ -214,6 +221,7 @@ def _quickest_path(problem: _Problem, goal: Floats, count: int) -> tuple[Floats,
                     budget=budget,
                     berth=problem.clearance if count == 1 else CLEARANCE,
                     upright=problem.upright,
+                    attempts=_SECOND_TRIES if found else None,
                 )
             )
         except NoSolutionError:

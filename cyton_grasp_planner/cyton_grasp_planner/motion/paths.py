@@ -29,6 +29,8 @@ _SLICE = 250  # Rounds between two looks at the clock.
 _FREE = np.array([[0.0, 0, 1], [0, 0, 1], [-1, 0, 0]])
 _CUSHION, _SQUEEZE = -0.03, 0.2  # See `search`'s give.
 _ROUNDS = 2000  # Of a first attempt. Starting afresh cures most bad luck.
+_FARTHEST = 1000.0  # [rad or m] A longer edge could not be proved within a time limit.
+_DEARER = 4  # An attempt on the true shapes gets this many times fewer rounds, as each is slower.
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,7 @@ def find_path(
     berth: float = WIDE_BERTH,
     shortcuts: int = SHORTCUTS,
     upright: Upright | None = None,
+    attempts: int | None = None,
 ) -> tuple[Floats, ArmScene]:
     """Waypoints (n, driven) whose straight moves are proved clear, and the scene that they are in.
 
@@ -77,10 +80,17 @@ def find_path(
         berth: [m] The margin from obstacles, if a short search finds a path that keeps it.
         shortcuts: How many to try. Needless waypoints are dropped in any case.
         upright: How far the tool may lean.
+        attempts: The most fresh starts to make; by default, as many as the budget allows.
 
     Raises:
+        InputError: A joint without limits would go absurdly far.
         NoSolutionError: An end collides, or no path was found. It names the parts at fault.
     """
+    if (travel := np.abs(goal - start)).max() > _FARTHEST:
+        raise InputError(
+            f"{scene.robot.driven[travel.argmax()].name} would move by {travel.max():g} rad or m, "
+            f"and one move takes at most {_FARTHEST:g}"
+        )
     robot, budget, eased = scene.robot, budget or Budget(), scene.eased(start, goal, berth)
     if eased.touches:
         check_start(scene, start)
@@ -93,14 +103,14 @@ def find_path(
     leaning = upright.for_search(goal) if upright else _FREE
     rules = Rules(np.empty(pairs), np.zeros(pairs, dtype=np.int64), leaning)
     stride = _LEANING_STRIDE if upright else _STRIDE
-    for attempt in itertools.count():
+    for attempt in itertools.islice(itertools.count(), attempts):
         if attempt == 1 and berth > CLEARANCE:
             eased = scene.eased(start, goal)
         rounds = _ROUNDS << min(attempt // 2, 6)
         bench, trees = Bench.of(eased.cell, outline), Trees.within(bounds, 512 * rounds // _ROUNDS)
         give = _CUSHION if attempt < 2 else 0.0
         if attempt % 3 == 2:  # Every edge is proved on the true shapes, so it fits where they do.
-            bench.groups[:], give = DOUBTED, _SQUEEZE
+            bench.groups[:], give, rounds = DOUBTED, _SQUEEZE, rounds // _DEARER
         given = eased.cell, outline, bench, rules, trees, (int(seed) + attempt * 2**40) % 2**63
         for turn in range(0, rounds, _SLICE):
             if budget.spent(1.0 if attempt else 0.25) and (turn or attempt > 1):

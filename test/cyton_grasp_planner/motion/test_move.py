@@ -75,6 +75,8 @@ def test_the_optimised_move_beats_the_rounded_path_and_keeps_its_distance():
     plain, _ = checked(world, LEFT, RIGHT, held=held, objective="none")
     quick, postures = checked(world, LEFT, RIGHT, held=held)
     np.testing.assert_allclose(postures[-1], RIGHT, atol=1e-12)
+    np.testing.assert_array_equal(quick.waypoints[[0, -1]], [LEFT, RIGHT])
+    assert not Oracle(world, held).collisions(quick.waypoints)
     assert 1.6 < quick.trajectory.duration < plain.trajectory.duration
     oracle = Oracle(world, held)
     assert oracle.distance(postures[::3], [p for p in oracle.pairs if "plate" in p]) > 0.007
@@ -174,6 +176,27 @@ def test_a_limit_that_cannot_be_met_names_its_joint():
         plan_move(heavy, LEFT, RIGHT, held=Held("d6", np.eye(4)))
 
 
+def test_moveits_joint_limits_are_kept():
+    text = """
+    default_velocity_scaling_factor: 0.1
+    joint_limits:
+      rail: {has_velocity_limits: false, max_velocity: 0, max_position: 2,
+             has_acceleration_limits: true, max_acceleration: 1, has_jerk_limits: false}
+    """
+    world = slide(100.0)
+    limits = parse_limits(text, "joint_limits.yaml", world.robots[0].robot)
+    move = plan_move(world, [0.0], [1.0], limits=limits, time_limit=120)
+    assert 2 <= move.trajectory.duration < 2.1
+    assert any("no collision shapes" in note for note in move.notes)
+
+
+def test_an_endless_joint_is_not_sent_absurdly_far():
+    spin = Joint("spin", "revolute", "base", "rod", lower=-np.inf, upper=np.inf)
+    rod = Link("rod", (Shape(Box((0.02, 0.02, 1.0))),))
+    with pytest.raises(InputError, match="spin would move by 1e"):
+        plan_move(alone(Robot("top", (Link("base"), rod), (spin,))), [0.0], [1e9], ground=None)
+
+
 def test_a_pendulum_too_weak_to_pass_the_level_is_named():
     rod = Link("rod", (Shape(Box((0.02, 0.02, 1.0)), from_position((0, 0, -0.5))),))
     hinge = Joint("hinge", "revolute", "base", "rod", lower=-4, upper=4, effort=1.5)
@@ -218,6 +241,9 @@ def test_bad_input_is_named(options, message):
         ("{version: 1, joints: {gripper: {velocity: 0}}}", "velocity must be above zero"),
         ("{version: 1, torque_reserve: 20, joints: {}}", "torque_reserve"),
         ("{version: [", "not valid YAML"),
+        ("{joint_limits: {elbow: {max_velocity: 1}}}", "unknown joint 'elbow'"),
+        ("{joint_limits: {gripper: {has_effort_limits: true}}}", "'max_effort' is missing"),
+        ("{joint_limits: {wrist_yaw: {max_position: 0.1}}}", "max_position is inside"),
     ],
 )
 def test_a_bad_limits_file_is_named(text, message, tmp_path):

@@ -21,10 +21,10 @@ from cyton_grasp_planner.motion.planner import warm_up
 from cyton_grasp_planner.motion.scene import ArmScene
 from cyton_grasp_planner.motion.trajectory import Trajectory
 
-_LIMIT = 2.0  # [s] Of CPU time for each problem. One that is not solved counts as taking for ever.
+_LIMIT = 2.0  # [s] Of CPU time for each problem. One that is not solved counts as taking this long.
 _PATIENCE = 40.0  # [s] Our planner watches the wall clock, which a busy machine must not run out.
 _SPACING = 0.01  # [rad] Of the dense check.
-_OMPL = "OMPL with python-fcl, this run"
+_OMPL = f"OMPL with python-fcl, this run, stopped at {_LIMIT:g} s"
 _VAMP = 35.0  # [us] Its published median, on other problems and another machine.
 
 
@@ -85,7 +85,7 @@ def _figures(chosen: list[Problem], rows: list[dict[str, float]]) -> list[Figure
     ours, theirs = np.isfinite(column["short"]), np.isfinite(column["ompl"])
 
     def timing(name: str, values: np.ndarray, peers: np.ndarray, ratio: float = 0.0) -> Figure:
-        value, peer = (1e6 * min(float(np.median(each)), _LIMIT) for each in (values, peers))
+        value, peer = (1e6 * float(np.median(each.clip(max=_LIMIT))) for each in (values, peers))
         return Figure(name, value, "us", False, _OMPL, peer, peer / ratio if ratio else None)
 
     kinds = np.array([problem.kind for problem in chosen])
@@ -97,8 +97,16 @@ def _figures(chosen: list[Problem], rows: list[dict[str, float]]) -> list[Figure
         replace(first, peer="VAMP, published, other problems", peer_value=_VAMP, target=None),
         timing("Median with shortcuts", column["short"], column["ompl"], 50),
         *(
-            timing(f"  {kind}", column["short"][kinds == kind], column["ompl"][kinds == kind])
+            timing(
+                f"  {kind}: the peer solves {theirs[among].sum()} of {among.sum()}",
+                column["short"][among],
+                column["ompl"][among],
+            )
             for kind in dict.fromkeys(kinds)
+            for among in [kinds == kind]
+        ),
+        timing(
+            "  only those that the peer solves", column["short"][theirs], column["ompl"][theirs]
         ),
         timing(
             "Median, preparing the scene too", column["short"] + column["scene"], column["ompl"]
