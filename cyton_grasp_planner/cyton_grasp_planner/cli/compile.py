@@ -20,7 +20,7 @@ _STAGES = {
     "the grasp planner": "grasping.warm_up",
     "motion planning": "motion.move",
     "the stack of tasks": "ik.stack",
-    "autograsp": "grasping.autograsp",
+    "GraspIt!'s hands": "grasping.warm_up_graspit",
     "collision queries": "collision.continuous",
     "signed distances": "collision.signed",
     "the simulator": "physics.warm_up",
