@@ -53,6 +53,7 @@ class ArmServer:
         rate: float = 100.0,
         before_tick: Callable[[], None] | None = None,
         before_enable: Callable[[], None] | None = None,
+        before_goal: Callable[[], None] | None = None,
         after_stop: Callable[[], None] | None = None,
     ) -> None:
         """Add the interface to `node`.
@@ -65,6 +66,7 @@ class ArmServer:
             rate: Of setpoints and joint states [Hz].
             before_tick: Called at that rate, before the state is read: a simulator steps here.
             before_enable: Called before a request to enable the arm is carried out.
+            before_goal: Called before each trajectory is looked at.
             after_stop: Called once a request to stop has ended the goals.
         """
         if not isinstance(rate, int | float) or not 1 <= rate <= 1000:
@@ -77,7 +79,7 @@ class ArmServer:
         self._before_enable, self._after_stop = before_enable, after_stop
         self._node = node
         self._backend = backend
-        self._before_tick = before_tick
+        self._before_tick, self._before_goal = before_tick, before_goal
         self._goals: dict[Motion, tuple[ServerGoalHandle, Future]] = {}
         self._enabling: list[Future] = []
         self._status: Status | None = None
@@ -177,6 +179,8 @@ class ArmServer:
                 handle.publish_feedback(feedback_to_message(motion, now))
 
     def _submit(self, request: FollowJointTrajectory.Goal) -> Motion:
+        if self._before_goal:
+            self._before_goal()
         try:
             if self._closed:
                 raise GoalError(self._closed)

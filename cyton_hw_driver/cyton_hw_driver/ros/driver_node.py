@@ -21,6 +21,7 @@ from cyton_hw_driver.hardware.parking import is_gripping, parking_goal
 from cyton_hw_driver.hardware.servo import Calibration
 from cyton_hw_driver.ros.arm_server import ArmServer
 from cyton_hw_driver.ros.diagnostics import Diagnostics
+from cyton_hw_driver.ros.replay_watch import ReplayWatch
 from cyton_hw_driver.ros.runtime import LATCHED, run_node
 
 _EMULATOR = "emulator"
@@ -43,6 +44,9 @@ class DriverNode(LifecycleNode):
         baud = self._setting("baud", 0, "The serial line's rate; 0 for the arm file's")
         rate = self._setting("rate", 100.0, "Of setpoints and joint states [Hz]")
         park = self._setting("park", True, "Whether a real arm goes to its rest pose on exit")
+        about = ParameterDescriptor(description="Whether `ros2 bag play` may move the arm")
+        self.declare_parameter("allow_replay", False, about)
+        self._replays = ReplayWatch(self)
         calibration = _load(name, path, baud)
         self._emulated = port == _EMULATOR
         self._parks = park and not self._emulated
@@ -67,6 +71,7 @@ class DriverNode(LifecycleNode):
                 rate=rate,
                 before_tick=self._watch,
                 before_enable=self._warn,
+                before_goal=self._refuse_replay,
             )
             self._resources = stack.pop_all()
 
@@ -153,8 +158,20 @@ class DriverNode(LifecycleNode):
         if not self._emulated and self._backend.status().mode is not Mode.ENABLED:
             self.get_logger().warning(f"Enabling the arm. {self._warning}")
 
+    def _refuse_replay(self) -> None:
+        """Disable the arm, since what the mirror passes on from a bag looks like any other goal."""
+        topics, enabled = self._replays.replayed(), self._backend.status().mode is Mode.ENABLED
+        if topics and enabled and not self.get_parameter("allow_replay").value:
+            self._server.follower.set_enabled(False)
+            self.get_logger().error(
+                f"Disabled the arm, because `ros2 bag play` publishes {', '.join(topics)}. "
+                "End it, or set allow_replay to let it move the arm; then call real/enable"
+            )
+
     def _watch(self) -> None:
         """Keep the lifecycle state in step with `enable` and with faults."""
+        if self._replays.due:
+            self._refuse_replay()
         enabled = self._backend.status().mode is Mode.ENABLED
         _, state = self._state_machine.current_state
         if enabled and state == "inactive":

@@ -5,7 +5,8 @@ import signal
 import time
 
 import pytest
-from cyton_grasp_msgs.msg import GraspEvaluation, MirrorState, Scene
+import rclpy
+from cyton_grasp_msgs.msg import ArmStatus, GraspEvaluation, MirrorState, Scene
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
 from rclpy.serialization import deserialize_message, serialize_message
@@ -13,6 +14,7 @@ from rosbags.highlevel import AnyReader
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
+from std_srvs.srv import SetBool
 from tf2_msgs.msg import TFMessage
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
@@ -134,6 +136,26 @@ def test_a_replay_moves_the_real_arm_only_when_asked(tmp_path):
         result = play(ros, path, "--move-real-arm")
         assert set(result["messages"]) == {"/lab/chat", "/lab/command/joints"}
         ros.receive(MirrorState, "mirror/state", lambda state: abs(yaw(state) - 0.1) < 0.01)
+
+        # `ros2 bag play` holds nothing back, so the driver must. This is its node, as named there.
+        foreign = rclpy.create_node("rosbag2_player", context=ros.node.context)
+        foreign.create_publisher(String, "/lab/chat", 1)
+        ros.spin(0.3)
+        assert ros.receive(ArmStatus, "real/status", latched=True).enabled
+        commands = foreign.create_publisher(JointState, "/lab/command/joints", 1)
+        ros.wait_until(commands.get_subscription_count, "the mirror")
+        commands.publish(joints(0.3))
+        ros.receive(ArmStatus, "real/status", lambda status: not status.enabled, latched=True)
+        ros.call(SetBool, "real/enable", data=True)
+        ros.publish("real/joint_trajectory", trajectory)
+        ros.spin(0.5)
+        assert abs(yaw(ros.receive(MirrorState, "mirror/state")) - 0.1) < 0.03  # Read back anew.
+        allow = [Parameter("allow_replay", value=True).to_parameter_msg()]
+        ros.call(SetParameters, "driver/set_parameters", parameters=allow)
+        assert ros.call(SetBool, "real/enable", data=True).success
+        ros.publish("real/joint_trajectory", trajectory)
+        ros.receive(MirrorState, "mirror/state", lambda state: abs(yaw(state) - 0.3) < 0.01)
+        foreign.destroy_node()
 
 
 def test_a_replay_drives_the_mirror_and_each_attempt_is_evaluated_live(tmp_path):
