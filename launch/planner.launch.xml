@@ -12,6 +12,8 @@
   <arg name="max_hands" default="64" description="How many registered hands are kept"/>
   <arg name="tf_timeout" default="1.0" description="How long a request waits for TF [s]"/>
   <arg name="description_timeout" default="5.0" description="How long register_hand listens to a topic [s]"/>
+  <arg name="evaluate_attempts" default="false" description="Publish grasp_evaluation for each attempt"/>
+  <arg name="object_frame" default="" description="Then also find attempts from the fingers: FRAME or BODY=FRAME,..."/>
   <arg name="record" default="" description="A new folder to record a bag into"/>
 
   <node pkg="cyton_grasp_planner" exec="planner" name="planner" namespace="$(var namespace)"
@@ -26,6 +28,8 @@
     <param name="max_hands" value="$(var max_hands)" type="int"/>
     <param name="tf_timeout" value="$(var tf_timeout)" type="float"/>
     <param name="description_timeout" value="$(var description_timeout)" type="float"/>
+    <param name="evaluate_attempts" value="$(var evaluate_attempts)" type="bool"/>
+    <param name="object_frame" value="$(var object_frame)" type="str"/>
   </node>
   <include file="$(dirname)/record.xml" unless="$(equals bag:$(var record) bag:)"/>
 </launch>
