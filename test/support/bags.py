@@ -10,7 +10,8 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from cyton_grasp_planner.cli.main import main
 from cyton_grasp_planner.dataset.bag import Bag
-from cyton_grasp_planner.dataset.decoding import types_of
+from cyton_grasp_planner.dataset.channels import Channel
+from cyton_grasp_planner.dataset.decoding import known_types, types_of
 from cyton_grasp_planner.dataset.writing import BagWriter
 
 SAMPLE = Path(__file__).resolve().parents[2] / "examples/bags/sample"
@@ -74,6 +75,8 @@ def write_gantry_bag(
     """A bag of /joint_states, /tf and a type of the lab's own, written by `rosbags`.
 
     `stamp` gives a header's time from the true one. A sighting is recorded `delay` [s] late.
+    `noise` [m] is that of the sightings and of the jaw.
+    In ROS 1 the topics have no leading slash, as `rosbag record joint_states tf` leaves them.
     """
     store = get_typestore(Stores.ROS1_NOETIC if ros1 else Stores.ROS2_JAZZY)
     store.register(get_types_from_msg("float32 volts", "lab_msgs/msg/Power"))
@@ -104,6 +107,7 @@ def write_gantry_bag(
         for within in np.arange(0, CYCLE, 0.04):
             time = EPOCH + index * CYCLE + within
             hoist, jaw, height = _gantry_state(within, outcome)
+            jaw += rng.normal(0, noise)
             joints = {"wheel": 1.0, "hoist": hoist, "jaw2" if split else "jaw": jaw}
             for names in [[name] for name in joints] if split else [list(joints)]:
                 values = np.array([joints[name] for name in names])
@@ -118,8 +122,8 @@ def write_gantry_bag(
         serialize = store.serialize_ros1 if ros1 else store.serialize_cdr
         for time, topic, message in sorted(entries, key=lambda entry: entry[0]):
             if topic not in connections:
-                kind = message.__msgtype__
-                connections[topic] = writer.add_connection(topic, kind, typestore=store)
+                name, kind = topic[ros1:], message.__msgtype__
+                connections[topic] = writer.add_connection(name, kind, typestore=store)
             data = serialize(message, message.__msgtype__)
             writer.write(connections[topic], round(time * 1e9), data)
     return path
@@ -134,6 +138,56 @@ def copy_sample(path, keep=lambda channel: True, edit=None, **options):
                 edit(channel.topic, message := store.deserialize_cdr(data, channel.type))
                 data = bytes(store.serialize_cdr(message, channel.type))
             writer.write(channel, time, data)
+    return path
+
+
+def track_sample(path, kind, *, ours=True):
+    """The sample with no simulator: a tracker reports the dice instead, in its camera's frame.
+
+    `kind` is "scene", "pose" or "tf". If not `ours`, it has only /joint_states and TF.
+    """
+    store, camera = known_types(), np.array([1.0, -0.5, 2.0])
+
+    def make(name, *fields):
+        return store.types[name.replace("/", "/msg/")](*fields)
+
+    def send(topic, message):
+        name = message.__msgtype__
+        channel = channels.setdefault(topic, Channel(topic, name, latched="static" in topic))
+        writer.write(channel, time, bytes(store.serialize_cdr(message, name)))
+
+    def tf(header, child, position, turn):
+        pose = make("geometry_msgs/Transform", make("geometry_msgs/Vector3", *position), turn)
+        return make("geometry_msgs/TransformStamped", header, child, pose)
+
+    channels, dice = {}, ("d20", "d6", "d10")
+    with BagWriter(path) as writer:
+        for channel, time, data in Bag(SAMPLE).messages():
+            if channel.topic == "/real/joint_states" and not ours:
+                send("/joint_states", types_of(channel).deserialize_cdr(data, channel.type))
+            elif channel.topic == "/mirror/settings" and ours and kind != "scene":
+                track = {name: [kind, f"tag_{name}"] for name in dice}
+                send(channel.topic, make("std_msgs/String", json.dumps({"track": track})))
+            elif channel.topic == "/sim/scene":
+                seen = store.deserialize_cdr(data, channel.type)
+                if "/tf_static" not in channels:
+                    mount = tf(
+                        seen.header, "camera", camera, make("geometry_msgs/Quaternion", 0, 0, 0, 1)
+                    )
+                    send("/tf_static", make("tf2_msgs/TFMessage", [mount]))
+                seen.header.frame_id, frames = "camera", []
+                for name, pose in zip(seen.names, seen.poses, strict=True):
+                    point = pose.position
+                    point.x, point.y, point.z = place = [point.x, point.y, point.z] - camera
+                    frames.append(tf(seen.header, f"tag_{name}", place, pose.orientation))
+                    if kind == "pose" and name in dice:
+                        send(f"/tag_{name}", make("geometry_msgs/PoseStamped", seen.header, pose))
+                if kind == "scene":
+                    send("/tracker/scene", seen)
+                elif kind == "tf":
+                    send("/tf", make("tf2_msgs/TFMessage", frames))
+            elif ours and not channel.topic.startswith("/sim/"):
+                writer.write(channel, time, data)
     return path
 
 

@@ -18,6 +18,7 @@ from cyton_grasp_planner.dataset.measuring import Effort, measure
 from cyton_grasp_planner.dataset.outside import Given, fingerprint, load_given
 from cyton_grasp_planner.dataset.reading import Reading
 from cyton_grasp_planner.dataset.records import Record, decide, identify
+from cyton_grasp_planner.dataset.replanning import forget_prepared
 from cyton_grasp_planner.dataset.saved import Saved
 from cyton_grasp_planner.dataset.statistics import compare, rates
 from cyton_grasp_planner.errors import InputError, NoSolutionError
@@ -115,7 +116,7 @@ def _evaluate_bag(
     given, effort, _ = options
     result: dict[str, Any] = {"attempts": [], "marks": {}, "seconds": 0.0}
     result |= {"problems": [], "lacks": "", "error": ""}
-    reused = 0
+    reused, body = 0, ""
     try:
         bag = Bag(path)
         saved = Saved(bag, options, fresh=fresh)
@@ -126,6 +127,8 @@ def _evaluate_bag(
             if record := saved.get(str(number)):
                 reused += 1
             else:
+                forget_prepared(objects=episode.attempt.body != body)
+                body = episode.attempt.body
                 saved.put(str(number), record := measure(episode, namespace, effort, threads))
             result["attempts"].append(record)
     except InputError as error:

@@ -33,6 +33,8 @@ _ARMS = {  # In the order in which they may set the clock.
     "target/joint_states": "target",
 }
 _TRACKED = {"pose": "geometry_msgs/msg/PoseStamped", "odometry": "nav_msgs/msg/Odometry"}
+LATER_TYPES = frozenset({*_TRACKED.values(), "tf2_msgs/msg/TFMessage"})
+"""Those of the topics that an observer may come to want as it listens."""
 _MEMORY = 120.0  # [s] The longest attempt that is seen whole.
 _LEAD_IN = 1.0  # [s] Kept from before an attempt.
 _LATE = 0.3  # [s] For the slower topics to catch up.

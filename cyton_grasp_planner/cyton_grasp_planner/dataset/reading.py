@@ -9,7 +9,7 @@ from cyton_grasp_planner.dataset.bag import Bag
 from cyton_grasp_planner.dataset.channels import NANO, Channel
 from cyton_grasp_planner.dataset.decoding import decoder
 from cyton_grasp_planner.dataset.marks import Mark
-from cyton_grasp_planner.dataset.observer import Observer
+from cyton_grasp_planner.dataset.observer import LATER_TYPES, Observer
 from cyton_grasp_planner.dataset.outside import Given, load_given
 from cyton_grasp_planner.dataset.records import attempt_id
 from cyton_grasp_planner.dataset.survey import JOINT_STATE, namespaces, needs
@@ -30,10 +30,10 @@ class Reading:
         world, frames = load_given(given)
         stated = bag.stated or {}
         self._channels = [each for each in bag.channels if stated.get(each.topic) != 0]
-        topics, ours = {each.topic for each in self._channels}, namespaces(self._channels)
+        topics, ours = {_topic(each) for each in self._channels}, namespaces(self._channels)
         joints = tuple("/" + name.lstrip("/") for name in given.joint_topics)
         if not (joints or ours):
-            named = [each.topic for each in self._channels if each.type == JOINT_STATE]
+            named = [_topic(each) for each in self._channels if each.type == JOINT_STATE]
             states = [name for name in named if name.endswith("/joint_states")]
             joints = tuple(n for n in states or named if n.split("/")[-2] not in ("sim", "target"))
         self._observers = {
@@ -58,7 +58,7 @@ class Reading:
             decode = partial(self._decode, channel, data)
             for name, observer in self._observers.items():
                 if _wants(observer, channel):
-                    observer.hear(channel.topic, time, decode)
+                    observer.hear(_topic(channel), time, decode)
                     while observer.episodes:
                         yield name, observer.episodes.popleft()
         for name, observer in self._observers.items():
@@ -107,7 +107,9 @@ class Reading:
         return f"{has}. It lacks {'; '.join(missing)}" * bool(missing)
 
     def _wanted(self, channel: Channel) -> bool:
-        return any(_wants(observer, channel) for observer in self._observers.values())
+        # A reader asks ahead, for a whole chunk, before the mirror's settings have named a tracker.
+        observers = self._observers.values()
+        return channel.type in LATER_TYPES or any(_wants(each, channel) for each in observers)
 
     def _decode(self, channel: Channel, data: bytes) -> Any:
         if channel not in self._decoders:
@@ -121,8 +123,13 @@ class Reading:
         return message
 
 
+def _topic(channel: Channel) -> str:
+    """A recorder may store a name as it was typed, with no leading slash."""
+    return "/" + channel.topic.lstrip("/")
+
+
 def _wants(observer: Observer, channel: Channel) -> bool:
-    kind = observer.topics.get(channel.topic, ("",))[0]
+    kind = observer.topics.get(_topic(channel), ("",))[0]
     old_tf = channel.type == "tf/msg/tfMessage" and kind == "tf2_msgs/msg/TFMessage"
     return bool(kind) and (kind == channel.type or old_tf)
 

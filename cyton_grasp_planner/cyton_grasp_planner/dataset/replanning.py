@@ -1,5 +1,7 @@
 """What the planner would choose now, and how a grasp fares in the hold test."""
 
+import ctypes
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from functools import lru_cache
 from typing import Any
@@ -9,6 +11,7 @@ from cyton_grasp_planner.errors import CytonGraspError, InputError, UnknownNameE
 from cyton_grasp_planner.formats.fields import to_number
 from cyton_grasp_planner.geometry.arrays import Floats
 from cyton_grasp_planner.geometry.pose import difference, invert, to_quaternion
+from cyton_grasp_planner.grasping import target
 from cyton_grasp_planner.grasping.grasp import Grasp
 from cyton_grasp_planner.grasping.planner import plan_grasps
 from cyton_grasp_planner.model.body import Body
@@ -66,6 +69,15 @@ class PlannerSettings:
 def pose_fields(pose: Floats) -> dict[str, list[float]]:
     """A pose as in a grasp file."""
     return {"position": pose[:3, 3].tolist(), "quaternion_xyzw": to_quaternion(pose).tolist()}
+
+
+def forget_prepared(*, objects: bool) -> None:
+    """Empty the planner's cache of scenes, and perhaps that of objects, which a long bag fills."""
+    for cache in (target._surroundings, *[target._objects] * objects):
+        with cache._lock:
+            cache._entries.clear()
+    with suppress(AttributeError):  # Only glibc has this, and needs it: its heap fragments.
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 @lru_cache(maxsize=1)

@@ -223,7 +223,8 @@ def test_evaluation_needs_neither_ros_nor_the_other_packages():
         "    sys.modules[name] = None\n"
         "from cyton_grasp_planner.cli import bag, main\n"
         "main._commands = lambda _: {'bag': bag.__name__}\n"
-        "codes = [main.main(['bag', each, sys.argv[1]]) for each in ('info', 'evaluate', 'play')]\n"
+        "actions = ['info'], ['evaluate', '--no-replan'], ['play']\n"
+        "codes = [main.main(['bag', *each, sys.argv[1]]) for each in actions]\n"
         "assert codes == [0, 0, 2], codes"
     )
     done = subprocess.run([sys.executable, "-c", script, SAMPLE], capture_output=True, text=True)

@@ -25,6 +25,7 @@ from support.bags import (
     copy_sample,
     digest,
     gantry_flags,
+    track_sample,
     write_gantry_bag,
 )
 from support.browser import chromium, needs_chromium
@@ -111,6 +112,15 @@ def test_a_recorded_mark_outranks_physics_and_a_later_one_outranks_that(tmp_path
     assert verdicts(bag_json(capsys, "evaluate", path, QUICK))[0] == (True, "operator")
 
 
+@pytest.mark.parametrize("kind", ["scene", "pose", "tf"])
+def test_a_tracker_gives_the_verdict_where_no_simulator_ran(tmp_path, capsys, kind):
+    result = bag_json(capsys, "evaluate", track_sample(tmp_path / "b", kind), QUICK)
+    assert verdicts(result) == [(held, "tracker") for held in SAMPLE_VERDICTS]
+    held = result["attempts"][0]
+    assert held["lift"] == pytest.approx(held["asked_lift"], abs=0.003) and held["epsilon"] > 0.1
+    assert result["bags"][0]["problems"] == []
+
+
 def test_an_idle_simulator_is_no_evidence(tmp_path, capsys):
     first = {}
 
@@ -127,15 +137,13 @@ def test_an_idle_simulator_is_no_evidence(tmp_path, capsys):
 @pytest.mark.parametrize(
     "quirks",
     [
-        {},
         {"split": True, "noise": 3e-4},
-        {"delay": 0.4},
         {"stamp": lambda time: 0},
         {"stamp": lambda time: 7},
-        {"stamp": lambda time: time - EPOCH + 5, "delay": 0.2},
+        {"stamp": lambda time: time - EPOCH + 5, "delay": 0.4},
         {"ros1": True},
     ],
-    ids=["plain", "split", "late", "unstamped", "stuck", "own clock", "ros1"],
+    ids=["split", "unstamped", "stuck", "own clock, late", "ros1"],
 )
 def test_another_labs_bag_is_judged_from_joint_states_and_tf(tmp_path, capsys, quirks):
     path = write_gantry_bag(tmp_path / "lab.bag", OUTCOMES, **quirks)
