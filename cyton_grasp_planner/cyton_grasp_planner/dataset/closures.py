@@ -144,9 +144,8 @@ class ClosureFinder:
             body = self.world.body(name).body
             center = transform_points(pose, body.center_of_mass)
             gaps[name] = np.linalg.norm(center - tips.mean(axis=0)) - body.torque_radius
-        name = min(gaps, key=lambda each: gaps[each], default=None)
         self.current = None  # If there was one, it only shaped the hand.
-        if name is not None and gaps[name] < spread / 2 + _NEAR:
+        if gaps and gaps[name := min(gaps, key=lambda each: gaps[each])] < spread / 2 + _NEAR:
             began, recorded = self._open_at, self._open_recorded
             closed = next(t for t, _ in self._heights if t >= min(self._moved_at + 0.03, time))
             self.current = Attempt(recorded, recorded, name, began, began, began, closed, time, 0.0)

@@ -28,7 +28,7 @@ class Reading:
     def __init__(self, bag: Bag, given: Given) -> None:
         self._bag, self.seconds = bag, 0.0
         world, frames = load_given(given)
-        stated = bag.stated or {}
+        stated: dict[str, int] = bag.stated or {}
         self._channels = [each for each in bag.channels if stated.get(each.topic) != 0]
         topics, ours = {_topic(each) for each in self._channels}, namespaces(self._channels)
         joints = tuple("/" + name.lstrip("/") for name in given.joint_topics)

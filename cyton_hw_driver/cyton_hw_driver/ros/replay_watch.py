@@ -31,7 +31,7 @@ class ReplayWatch:
 
     def replayed(self) -> list[str]:
         """The topics of that kind which a player publishes now."""
-        self._looked, node, found = time.monotonic(), self._node, set()
+        self._looked, node, found = time.monotonic(), self._node, set[str]()
         for name, namespace in node.get_node_names_and_namespaces():
             if name.startswith(_PLAYER):
                 # It may have ended since.

@@ -65,7 +65,7 @@ def test_a_bag_with_no_definitions_or_no_announced_attempts_still_works(tmp_path
         database.execute("DROP TABLE message_definitions")
     assert not any(channel.definition for channel in Bag(file).channels)
     copy_sample(tmp_path / "b", lambda channel: channel.topic != "/grasp_attempt")
-    result = bag_json(capsys, "evaluate", tmp_path, QUICK)
+    result = bag_json(capsys, "evaluate", tmp_path, QUICK, "--jobs", 1)
     # Nothing was near the fingers in the second, and in the third they let go on purpose.
     assert verdicts(result)[:4] == [*BY_PHYSICS, (True, "physics")]
     assert [attempt["body"] for attempt in result["attempts"][3:]] == ["d20", "d10"]
