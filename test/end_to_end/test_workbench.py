@@ -1,12 +1,14 @@
 """The workbench over one launch of the demo: in real Chromium, and through its socket."""
 
 import http.server
+import re
 import threading
 
 import numpy as np
 import pytest
 import viser
-from cyton_grasp_msgs.msg import BodyPoses, GraspAttempt, GraspMark, MirrorState, SimState
+from cyton_grasp_msgs.msg import BodyPoses, GraspAttempt, GraspMark, MirrorState, Robot, SimState
+from cyton_grasp_msgs.srv import MountRobot, TakeAway
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
 from std_msgs.msg import String
@@ -14,6 +16,7 @@ from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
 
 from cyton_grasp_planner.geometry.pose import from_position
+from cyton_grasp_planner.ros.geometry import pose_to_message
 from support.browser import choose, chromium, in_plain_view, needs_chromium, press, row
 from support.processes import CYTON_GRASP, Process, cyton_grasp
 from support.ros import Client
@@ -123,6 +126,22 @@ def test_a_body_is_spawned_moved_and_removed_in_the_simulator(ros, user):
     user.press("Remove")
     ros.receive(BodyPoses, "sim/scene", lambda m: "cube" not in m.names)
     user.wait(lambda: "cube" not in user.control("Body")["options"])
+
+
+def test_a_gripper_that_is_taken_off_is_drawn_where_the_simulator_has_it(ros, user):
+    def parts():
+        names = [name for name in user.nodes if re.fullmatch(r"/arm/\d+", name)]
+        return np.array([user.pose(name)[:3, 3] for name in names])
+
+    def aside():
+        return (np.linalg.norm(parts() - (-0.6, 0.0, 0.5), axis=1) < 0.1).sum()
+
+    whole, piece = len(parts()), ros.call(TakeAway, "sim/unmount", name="arm/gripper_palm").name
+    robot = Robot(name=piece, pose=pose_to_message(from_position((-0.6, 0.0, 0.5))))
+    assert ros.call(MountRobot, "sim/mount", robot=robot).status.code == 0
+    user.wait(lambda: aside() >= 3 and len(parts()) == whole)
+    user.press("Time", "Reset")
+    user.wait(lambda: not aside() and len(parts()) == whole and "simulator only" not in user.text)
 
 
 def test_rviz_gets_what_the_page_draws(ros, user):

@@ -12,7 +12,7 @@ from typing import Literal, Protocol
 from cyton_grasp_planner.geometry.arrays import Floats
 from cyton_grasp_planner.grasping.grasp import Grasp
 from cyton_grasp_planner.model.robot import Robot
-from cyton_grasp_planner.model.world import PlacedBody, World
+from cyton_grasp_planner.model.world import PlacedBody, PlacedRobot, World
 
 SimulatorCommand = Literal["pause", "resume", "step", "reset"]
 
@@ -64,6 +64,7 @@ class Snapshot:
         simulation: None without a simulator.
         forces: The simulator's contacts, while they are asked for.
         problem: What is wrong with the nodes now, in words.
+        refitted: The simulator's robots, while they differ from the world file's.
     """
 
     world: World
@@ -72,6 +73,7 @@ class Snapshot:
     simulation: Simulation | None = None
     forces: tuple[Force, ...] = ()
     problem: str = ""
+    refitted: tuple[PlacedRobot, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

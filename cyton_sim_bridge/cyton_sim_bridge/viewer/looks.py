@@ -1,6 +1,7 @@
 """The ways to draw a robot."""
 
 import colorsys
+from collections.abc import Container
 from dataclasses import replace
 from functools import lru_cache
 
@@ -30,12 +31,15 @@ def robot_parts(
     world_from_base: Floats,
     look: str = AS_BUILT,
     color: Color | None = None,
+    without: Container[str] = (),
 ) -> list[Part]:
-    """A part for each link that has shapes. `color` overrides the look's own."""
+    """A part for each link that has shapes, but for `without`. `color` overrides the look's."""
     poses = link_poses(robot, posture, world_from_base)
     drawn = [(i, link) for i, link in enumerate(robot.links) if link.visuals or link.collisions]
     parts = []
     for number, (index, link) in enumerate(drawn):
+        if link.name in without:
+            continue
         shapes, own = link.visuals or link.collisions, None
         if look == COLORED:
             own = (*colorsys.hsv_to_rgb((0.6 + 0.382 * number) % 1, 0.68, 0.88), 1.0)

@@ -15,6 +15,7 @@ from cyton_grasp_planner.motion.scene import Held
 from cyton_grasp_planner.ros.geometry import pose_from_message
 from cyton_grasp_planner.ros.scene import scene_from_message
 from cyton_sim_bridge.ros.mirror.inbox import Inbox
+from cyton_sim_bridge.ros.viewer.refit import Refit
 from cyton_sim_bridge.viewer.backend import Arms, Force, Simulation, Snapshot
 
 _SILENCE = 3.0  # [s]
@@ -54,6 +55,7 @@ class Feed:
         self._state = _Latest(node, msg.MirrorState, "mirror/state")
         self._poses = _Latest(node, msg.BodyPoses, "sim/scene")
         self._simulation = _Latest(node, msg.SimState, "sim/state", latched=True)
+        self._refit = Refit(node)
         self._contacts: _Latest | None = None
         self._forces: tuple[Force, ...] = ()
         self._forces_at = 0.0
@@ -77,6 +79,7 @@ class Feed:
             simulation,
             self._contact_forces(forces),
             self._problem(state),
+            self._refit.robots() if self._simulated_only else (),
         )
 
     def complaints(self) -> list[str]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from cyton_grasp_planner.geometry.arrays import Floats
 from cyton_grasp_planner.geometry.pose import from_position
-from cyton_grasp_planner.kinematics.forward import base_pose
+from cyton_grasp_planner.kinematics.forward import base_pose, link_poses
 from cyton_grasp_planner.model.robot import Robot
 from cyton_grasp_planner.model.shapes import Color
 from cyton_grasp_planner.model.world import PlacedBody, PlacedRobot
@@ -93,7 +93,7 @@ class FiguresPanel:
             name, solid = "frozen", self._frozen_at
             layers = {"arm": [Part(frozen.body.shapes, frozen.world_from_body)]}
         else:
-            layers = {"arm": looks.robot_parts(robot, solid, base, self._look)}
+            layers = {"arm": self._solid_parts(posed, solid, base, name == "simulated")}
         key = [(_SOLID, name)]
         for layer, posture, color, side in ghosts:
             if posture is None or layer == name:
@@ -106,6 +106,31 @@ class FiguresPanel:
                 layers[layer] = ghost(robot, posture, solid, base, color, bool(page.now.held))
         self._legend.content = text.legend(key) if arms else ""
         return layers
+
+    def _solid_parts(
+        self, posed: PlacedRobot, posture: Floats, base: Floats, simulated: bool
+    ) -> list[Part]:
+        """The scene's arm always has its own hand, but the simulator's may have lost it."""
+        now, robot = self._page.now, posed.robot
+        theirs = {each.name: each for each in now.refitted if simulated}
+        if posed.name not in theirs:
+            return looks.robot_parts(robot, posture, base, self._look)
+        kept = {link.name for link in theirs[posed.name].robot.links}
+        gone = {link.name for link in robot.links} - kept
+        parts = looks.robot_parts(robot, posture, base, self._look, without=gone)
+        known = {each.name: each for each in now.world.robots}
+        poses = {posed.name: link_poses(robot, posture, base)}
+        carriers = {posed.name: robot}
+        for name, each in theirs.items():  # Carriers come before what they carry.
+            where = each.parent_from_base
+            if name in known or (each.mount and each.mount[0] not in carriers):
+                continue
+            if each.mount:
+                carrier, link = each.mount
+                where = poses[carrier][carriers[carrier].link_index(link)] @ where
+            poses[name], carriers[name] = link_poses(each.robot, each.posture, where), each.robot
+            parts += looks.robot_parts(each.robot, each.posture, where, self._look)
+        return parts
 
     def _solid(self, posed: PlacedRobot) -> tuple[str, Floats]:
         if (arms := self._page.now.arms) is None:
