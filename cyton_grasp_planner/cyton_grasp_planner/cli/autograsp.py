@@ -13,7 +13,7 @@ import os
 from typing import TYPE_CHECKING, Any
 
 from cyton_grasp_planner.cli.output import add_json_flag, numbers, print_json, print_table, waiting
-from cyton_grasp_planner.cli.plan import load_object, model_reference
+from cyton_grasp_planner.cli.plan import graspit_hand, load_object, model_reference
 from cyton_grasp_planner.errors import InputError
 
 if TYPE_CHECKING:
@@ -111,12 +111,9 @@ def _set_up(args: argparse.Namespace) -> "tuple[Grasper, HandState, str, str]":
     body, obstacles, object_model = load_object(args)
     pose, hand_model, joints = np.eye(4), args.hand or "cyton_gripper", {}
     world = load_world(args.world, visuals=False) if args.world and not args.hand else None
-    hands = [
-        p for p in (world.robots if world else ()) if p.robot.traits and p.robot.traits.is_hand
-    ]
-    if world and hands:
-        placed = hands[0]
-        hand_model, joints = str(placed.robot.source), placed.robot.joint_values(placed.posture)
+    if world and (placed := graspit_hand(world)):
+        hand_model = str(placed.file or placed.robot.source)
+        joints = placed.robot.joint_values(placed.posture)
         pose[:] = invert(world.body(args.object).world_from_body) @ base_pose(world, placed.name)
     hand = hand_of(load_hand(hand_model, args.base_link))
     for flag, values, size in (("position", args.position, 3), ("quaternion", args.quaternion, 4)):

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from cyton_grasp_planner.grasping.grasp import Plan
     from cyton_grasp_planner.grasping.target import Obstacle
     from cyton_grasp_planner.model.body import Body
+    from cyton_grasp_planner.model.world import PlacedRobot, World
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -151,6 +152,11 @@ def model_reference(model: str) -> str:
     return os.path.abspath(path) + model[len(path) :] if os.path.isfile(path) else model
 
 
+def graspit_hand(world: "World") -> "PlacedRobot | None":
+    """A world's first GraspIt! hand."""
+    return next((p for p in world.robots if p.robot.traits and p.robot.traits.is_hand), None)
+
+
 def load_object(args: argparse.Namespace) -> "tuple[Body, list[Obstacle], str]":
     """The object, what is in its way, and its model for the grasp file."""
     from cyton_grasp_planner.formats.load import load_body, load_world
@@ -162,6 +168,8 @@ def load_object(args: argparse.Namespace) -> "tuple[Body, list[Obstacle], str]":
         raise InputError("--units does not go with --world; give `units` in the world file")
     world = load_world(args.world, visuals=False)
     body = world.body(args.object).body
+    if args.hand == "cyton_gripper" and (own := graspit_hand(world)) and own.file:
+        progress(f"The hand is the Cyton's gripper. For the world's own, add --hand {own.file}")
     source = getattr(body.shapes[0].geometry, "source", None) if len(body.shapes) == 1 else None
     model = str(source.resolve()) if source and os.path.splitext(body.name)[1] else body.name
     return body, obstacles_around(world, args.object), model

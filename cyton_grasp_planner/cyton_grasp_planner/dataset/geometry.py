@@ -59,6 +59,7 @@ def body_from_message(message: Any, field: str) -> PlacedBody:
     """A body at the message's pose. Equal content gives the same `Body` object again."""
     pose = pose_from_message(message.pose, f"{field}.pose")
     facts = [message.name, message.mass, message.material, list(message.center_of_mass)]
+    facts += _inertia_and_youngs(message)
     described, arrays = _content(message.shapes)
     body = _BODIES.get((facts, described), arrays, lambda: _body(message, field))
     return PlacedBody(message.name, body, pose, message.fixed)
@@ -132,6 +133,12 @@ def _cone(height: float, radius: float) -> Surface:
     return Surface(unit.scaled((radius, radius, height)))
 
 
+def _inertia_and_youngs(message: Any) -> tuple[list[float], float]:
+    """A bag holds the definitions that it was recorded with, which may lack these fields."""
+    inertia = list(map(float, getattr(message, "unit_inertia", ())))
+    return inertia, float(getattr(message, "youngs_modulus", 0.0))
+
+
 def _body(message: Any, field: str) -> Body:
     if not message.shapes:
         raise InputError(f"{field}.shapes is empty")
@@ -140,6 +147,11 @@ def _body(message: Any, field: str) -> Body:
     center = list(map(float, message.center_of_mass))
     if len(center) not in (0, 3) or not all(map(math.isfinite, center)):
         raise InputError(f"{field}.center_of_mass is {center}; it takes 3 finite numbers or none")
+    inertia, youngs = _inertia_and_youngs(message)
+    if len(inertia) not in (0, 9) or not all(map(math.isfinite, inertia)):
+        raise InputError(f"{field}.unit_inertia is {inertia}; it takes 9 finite numbers or none")
+    if not 0 <= youngs < math.inf:
+        raise InputError(f"{field}.youngs_modulus is {youngs}; it must be above 0, or 0 for rigid")
     return Body(
         message.name,
         tuple(
@@ -149,4 +161,6 @@ def _body(message: Any, field: str) -> Body:
         check_material(message.material or DEFAULT_MATERIAL, f"{field}.material"),
         message.mass or None,
         frozen(center) if center else None,
+        frozen(np.reshape(inertia, (3, 3))) if inertia else None,
+        youngs or None,
     )

@@ -37,6 +37,11 @@ def parse_hand(urdf: str, base_link: str, meshes: Mapping[str, Callable[[], Mesh
         raise InputError(f"it has {len(urdf):,} characters; the limit is {_MOST_CHARACTERS:,}")
     if urdf.count("<link") > _MOST_LINKS:
         raise InputError(f"it has more than {_MOST_LINKS:,} links")
+    if "<palm>" in urdf and "dynamicJointType" in urdf:
+        raise InputError(
+            "it is a GraspIt! robot, which names files that the planner will not open. Run "
+            "`cyton-grasp convert HAND.xml hand.urdf`, and send that with its meshes"
+        )
     filenames: dict[Path | None, str] = {}
 
     def stand_in(filename: str) -> Surface:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -24,6 +25,7 @@ class PlacedRobot:
         dofs: From a GraspIt! world, the values [rad or m] of its `Traits.dofs`.
         stops: And for each joint that has broken away, the DOF value at which it stopped. The
             joints of such a DOF are released in `robot`, so that `posture` is the true one.
+        file: And the robot's own file, to which the world may have added a mount piece.
     """
 
     name: str
@@ -33,6 +35,7 @@ class PlacedRobot:
     joints: Mapping[str, float] = field(default_factory=dict)
     dofs: tuple[float, ...] = ()
     stops: Mapping[str, float] = field(default_factory=dict)
+    file: Path | None = None
 
     @property
     def posture(self) -> Floats:
@@ -86,7 +89,13 @@ class World:
         for placed in self.robots:
             if placed.robot.arm:
                 return placed
-        raise InputError("the world has no arm; add a robot such as cyton_alpha")
+        problem = "the world has no arm; add a robot such as cyton_alpha"
+        if any(placed.robot.traits for placed in self.robots):
+            problem += (
+                ". GraspIt!'s robots cannot pick, since their files name no tool or gripper: "
+                "`cyton-grasp convert` the world to YAML, and add the arm there"
+            )
+        raise InputError(problem)
 
     def with_body_at(self, name: str, world_from_body: Floats) -> "World":
         """A copy in which one body has moved."""

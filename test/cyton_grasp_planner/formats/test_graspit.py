@@ -10,6 +10,7 @@ from cyton_grasp_planner.cli.main import main
 from cyton_grasp_planner.collision.rules import ignored_pairs
 from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.formats.load import load_body, load_hand, load_robot, load_world
+from cyton_grasp_planner.formats.sent_hand import parse_hand
 from cyton_grasp_planner.formats.urdf import parse_urdf
 from cyton_grasp_planner.formats.urdf_writer import write_urdf
 from cyton_grasp_planner.kinematics.forward import link_pose
@@ -176,6 +177,30 @@ def test_grasps_planned_in_a_yaml_world_name_the_body_file(root, capsys):
     assert (named["model"], named["scale"]) == (str(root / BONE), 0.001)
 
 
+def test_a_misspelt_element_and_a_missing_hint_file_are_only_warned_of(root, caplog):
+    path = edit(root / CLAW, "<Kp>1e11</Kp>", "<kp>1</kp>")
+    for tag in ("eigenGrasps", "virtualContacts"):
+        text = re.sub(f"<{tag}>.*?</{tag}>", "", path.read_text())
+        path.write_text(text.replace("</robot>", f"<{tag}>gone.xml</{tag}></robot>"))
+    traits = load_robot(path).traits
+    assert not traits.eigengrasps and not traits.contacts
+    assert "line 4: <kp> is unknown in <dof>, and is skipped; did you mean <Kp>?" in caplog.text
+    assert caplog.text.count("there is no file 'gone.xml'") == 2
+
+
+def test_autograsp_takes_a_hand_that_has_a_mount_piece(shared, capsys):
+    world = shared / "graspit/worlds/barrettGlassDyn.xml"
+    assert main(["autograsp", "glass", "--world", str(world), "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["hand"]["model"].endswith("Barrett.xml")
+
+
+def test_what_needs_a_urdf_says_to_convert(root):
+    with pytest.raises(InputError, match="convert HAND.xml hand.urdf"):
+        parse_hand((root / CLAW).read_text(), "", {})
+    with pytest.raises(InputError, match="`cyton-grasp convert` the world to YAML"):
+        _ = load_world(root / WORLD).arm
+
+
 BOMB = '<!DOCTYPE r [\n<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;">]>\n<robot '
 
 
@@ -194,7 +219,6 @@ BOMB = '<!DOCTYPE r [\n<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;">]>\n<robot '
         (CLAW, "<theta>d1<", "<theta>90<", "line 7: <theta> moves, so it must read like d0"),
         (CLAW, "<a>40</a>", "<a>4,0</a>", "line 7: <a> must be a finite number"),
         (CLAW, "<a>40</a>", "", "line 7: <joint> has no <a>"),
-        (CLAW, "<Kp>1e11</Kp>", "<kp>1</kp>", "line 4: unknown element 'kp'"),
         (CLAW, 'type="b"', 'type="x"', "line 4: unknown <dof> type 'x'"),
         (CLAW, '"Revolute">bone', '"Ball">bone', "line 6: its links use 4 joints, but it has 2"),
         (CLAW, "180 x", "180 w", "line 6: <rotation> must be degrees and x, y or z"),

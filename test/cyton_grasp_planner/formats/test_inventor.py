@@ -164,6 +164,8 @@ def doubling(levels):
         ("DEF a Cube { }" + " DEF a Group { USE a }" * 200, "line 2: with each USE expanded"),
         ("\nNurbsSurface { }", "line 3: unknown node NurbsSurface"),
         ("Teapot { size 3 }", "line 2: unknown node Teapot"),
+        ("Torus { majorRadius 4 minorRadius 1 }", "line 2: unknown node Torus"),
+        ("TriangleFan { }", "line 2: unknown node TriangleFan"),
         ("Fancy {\nCube { } }", "line 2: Fancy is no known kind of group"),
         ("Shape { geometry\nBlob { } }", "line 3: unknown node Blob"),
         ("Cube {\nwidht 3 }", "line 3: Cube has no field 'widht'"),
@@ -180,6 +182,11 @@ def test_a_bad_file_is_refused_with_its_name_and_line(text, message, tmp_path):
     (path := tmp_path / "bad.iv").write_text(INVENTOR + text)
     with pytest.raises(InputError, match=re.escape(f"{path}: {message}")):
         load_body(path, "mm")
+
+
+def test_an_ignored_field_needs_no_value_and_no_space():
+    found = mesh("Material { diffuseColor ~ } Cube { width 8~ height ~ depth 4 }")
+    assert np.allclose(found.bounds, mesh("Cube { depth 4 }").bounds)
 
 
 def test_what_is_left_out_is_warned_of(caplog):

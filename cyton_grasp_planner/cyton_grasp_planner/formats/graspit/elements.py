@@ -63,14 +63,14 @@ class Element:
         return found
 
     def expect(self, tags: str) -> None:
-        """Refuse a child that is a near miss of the tags, and warn of any other unknown one."""
+        """Warn of each child that is none of the tags. GraspIt! loads such files, so we must."""
         known = {tag.lower(): tag for tag in tags.split()}
         for child in self.children:
             if child.tag in known.values():
                 continue
-            if difflib.get_close_matches(child.tag.lower(), known, 1, 0.8):
-                raise UnknownNameError("element", child.tag, known.values(), str(child.place))
-            child.place.warn(f"<{child.tag}> is unknown in <{self.tag}>, and is skipped")
+            near = difflib.get_close_matches(child.tag.lower(), known, 1, 0.8)
+            hint = f"; did you mean <{known[near[0]]}>?" if near else ""
+            child.place.warn(f"<{child.tag}> is unknown in <{self.tag}>, and is skipped{hint}")
 
     def word(self, name: str) -> str:
         """An attribute that must be there."""

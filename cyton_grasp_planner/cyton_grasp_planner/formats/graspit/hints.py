@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.formats.graspit.elements import MM, Element, read_element
 from cyton_grasp_planner.formats.graspit.frames import along_z
 from cyton_grasp_planner.geometry.arrays import Floats
@@ -15,6 +16,17 @@ from cyton_grasp_planner.model.traits import Chain, EigenSpace, VirtualContact
 def approach_frame(element: Element) -> Floats:
     """The pose, in the palm's frame, that an <approachDirection> gives."""
     return along_z(element.one("referenceLocation").numbers(3) * MM, element.direction("direction"))
+
+
+def named_file(robot: Element, tag: str, folder: Path) -> Path | None:
+    """The file that a child names. A hand works without it, so a missing one is only warned of."""
+    if not (element := robot.optional(tag)):
+        return None
+    try:
+        return element.place.find(element.text, folder)
+    except InputError:
+        element.place.warn(f"there is no file {element.text!r}, so the <{tag}> are guessed")
+        return None
 
 
 def read_eigengrasps(path: Path, limits: Floats, units: Floats, reach: float) -> EigenSpace:

@@ -56,13 +56,11 @@ def read_graspit_robot(path: Path) -> RobotFile:
     traits = Traits(kind, dofs, chains, thetas=thetas)
     if element := root.optional("approachDirection"):
         traits = replace(traits, palm_from_approach=hints.approach_frame(element))
-    if element := root.optional("eigenGrasps"):
+    if file := hints.named_file(root, "eigenGrasps", path.parent):
         units = np.array([VALUE_UNITS[joint.kind] for joint in robot.driven])
-        file = element.place.find(element.text, path.parent)
         space = hints.read_eigengrasps(file, robot.limits, units, traits.amplitude_limit)
         traits = replace(traits, eigengrasps=space)
-    if element := root.optional("virtualContacts"):
-        file = element.place.find(element.text, path.parent)
+    if file := hints.named_file(root, "virtualContacts", path.parent):
         traits = replace(traits, contacts=hints.read_contacts(file, tree.palm, chains))
     if element := root.optional(outline.TAG):
         return RobotFile(*outline.restore(element, robot, traits))

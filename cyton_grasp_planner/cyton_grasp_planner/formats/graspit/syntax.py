@@ -20,7 +20,7 @@ _GAP = r"(?:[\s,]++|#[^\n]*+)*+"
 _LETTER = r'[^\s,{}\[\]()|"#]'
 _SKIP = re.compile(_GAP)
 _TOKEN = re.compile(rf'{_LETTER}++|"(?:[^"\\]++|\\.)*+"|.', re.S)
-_NUMBERS = re.compile(rf"(?:{_GAP}[-+.0-9]{_LETTER}*+)++")
+_NUMBERS = re.compile(rf'(?:{_GAP}[-+.0-9][^\s,{{}}\[\]()|"#~]*+)++')
 _PLAIN_LIST = re.compile(r"[-+.0-9eE, \t\n]*+(?=\])")
 _NAME = re.compile(r"[A-Za-z_][\w:-]*")
 _INCLUDES = {"File": "name", "WWWInline": "name", "Inline": "url"}
@@ -157,6 +157,8 @@ class _Parser:
         if not _NAME.fullmatch(name):
             raise place.error(f"expected a field of {node.kind}, not {name[:40]!r}")
         values = node.fields[name] = []
+        if self._more(node) == "~":  # The mark may stand in for the value.
+            return
         closer = {"[": "]", "(": ")"}.get(self._more(node))
         node.lines[name] = place.line
         if not closer:

@@ -1,5 +1,7 @@
 """Which Inventor and VRML nodes and fields matter to a shape, and what to do with the others."""
 
+import re
+
 from cyton_grasp_planner.formats.graspit.nodes import Node, Numbers
 
 
@@ -25,11 +27,11 @@ _UNREAD = _names("""
     NurbsSurface IndexedNurbsSurface Extrusion ElevationGrid Array MultipleCopy ResetTransform
     AntiSquish SurroundScale Rotor Pendulum Shuttle
 """)
-_GEOMETRIC = _names("""
-    point points vertex vertices coord coordIndex numVertices faces radius bottomRadius size width
-    height depth length spine crossSection controlPoint translation rotation scale scaleFactor
-    matrix file filename url
-""")
+_GEOMETRIC = re.compile(  # Parts of the names of fields, and of nodes.
+    "point|vertex|vertices|coord|face|triangle|polygon|mesh|radius|radii|diameter|size|width|height"
+    "|depth|length|spine|crossSection|translation|rotation|scale|matrix|file|url",
+    re.I,
+)
 _LOOKS = _names("""
     materialIndex normalIndex textureCoordIndex texCoordIndex colorIndex color normal texCoord
     colorPerVertex normalPerVertex creaseAngle convex solid bboxCenter bboxSize fields
@@ -76,7 +78,8 @@ def may_carry_geometry(node: Node) -> bool:
     runs = [v for values in node.fields.values() for v in values if isinstance(v, Numbers)]
     return (
         node.kind in _UNREAD
-        or not _GEOMETRIC.isdisjoint(node.fields)
+        or any(map(_GEOMETRIC.search, node.fields))
+        or bool(_GEOMETRIC.search(node.kind) and not node.kind.startswith("Texture"))
         or any(len(run.replace(",", " ").split(None, 9)) >= 9 for run in runs)
         or any(inner.kind not in NO_TRIANGLES for inner in node.inner())
     )

@@ -91,7 +91,8 @@ class _Reader:
         element.expect("filename dofValues transform")
         self._files.append(self._read_robot(path := self._find(element.one("filename"))))
         robot = self._files[-1].robot
-        placed = PlacedRobot(self._name(element, path.stem), robot, element.transform())
+        name = self._name(element, path.stem)
+        placed = PlacedRobot(name, robot, element.transform(), file=robot.source)
         if (values := element.optional("dofValues")) and robot.traits:
             placed = _posed(placed, robot.traits, values)
         self.robots.append(placed)
