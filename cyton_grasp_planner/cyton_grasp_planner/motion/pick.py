@@ -18,6 +18,7 @@ from cyton_grasp_planner.model.body import Body
 from cyton_grasp_planner.model.robot import Robot
 from cyton_grasp_planner.model.world import World
 from cyton_grasp_planner.motion.certify import certify
+from cyton_grasp_planner.motion.destination import Destination
 from cyton_grasp_planner.motion.planner import (
     arm_mask,
     check_cancel,
@@ -28,6 +29,7 @@ from cyton_grasp_planner.motion.planner import (
 )
 from cyton_grasp_planner.motion.reach import ArmReach, Route
 from cyton_grasp_planner.motion.scene import ArmScene, Held
+from cyton_grasp_planner.motion.setdown import BothEnds, Setdown
 from cyton_grasp_planner.motion.trajectory import Trajectory, timed, top_speeds
 
 _GRASPS = 3  # The later ones are for when no path leads to the best.
@@ -46,17 +48,19 @@ class Step:
         trajectory: What to follow, if anything. The fingers stall on the body during "close".
         hold: The body that moves with the hand from now on, if any.
         release: The body that no longer does, if any.
+        world_from_body: Where the plan has that body, as it is released.
     """
 
     stage: str
     trajectory: Trajectory | None = None
     hold: str = ""
     release: str = ""
+    world_from_body: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class PickPlan:
-    """How to pick a body up, and what `plan_place` needs to put it back.
+    """How to pick a body up, and what `plan_place` needs to set it down.
 
     Attributes:
         body: Its name.
@@ -86,6 +90,7 @@ def plan_pick(
     friction: float | None = None,
     speed: float = 1.0,
     grasps: Sequence[Grasp] = (),
+    destination: Destination | None = None,
     cancel: threading.Event | None = None,
 ) -> PickPlan:
     """Plan how `world.arm`, with an empty hand, picks up a body.
@@ -99,6 +104,7 @@ def plan_pick(
         friction: Overrides the materials.
         speed: A share of the speed and acceleration limits.
         grasps: In the body's frame. If there are any, only they are tried, in order.
+        destination: If given, only grasps that can also set the body down there will do.
         cancel: Set it to give up.
 
     Raises:
@@ -113,12 +119,16 @@ def plan_pick(
         raise NoSolutionError(f"{body!r} is fixed in place.", {"fixed body": 1})
     check_start(ArmScene(world), posture)
     wanted, rejections, cause = "the chosen grasp" if grasps else "any grasp", Counter[str](), ""
+    setdown = destination and Setdown(world, body, destination, seed=seed)
     if not grasps:
-        grasps, rejections = _find_grasps(reach, target.body, seed, friction, cancel)
+        grasps, rejections = _find_grasps(reach, setdown, target.body, seed, friction, cancel)
     for grasp in grasps:
         check_cancel(cancel)
         if (route := reach.route(grasp)) is None:
             rejections[reach.refusal(grasp) or "out of reach"] += 1
+            continue
+        if setdown and (refusal := setdown.refusal(grasp)):
+            rejections[refusal] += 1
             continue
         opened = np.where(arm_mask(robot), posture, route.approach[0])
         try:
@@ -153,7 +163,12 @@ def plan_pick(
 
 
 def _find_grasps(
-    reach: ArmReach, body: Body, seed: int, friction: float | None, cancel: threading.Event | None
+    reach: ArmReach,
+    setdown: Setdown | None,
+    body: Body,
+    seed: int,
+    friction: float | None,
+    cancel: threading.Event | None,
 ) -> tuple[list[Grasp], Counter[str]]:
     """Grasps that the arm can make, best first, and the rejections on the way."""
     search = partial(
@@ -164,7 +179,7 @@ def _find_grasps(
         count=_GRASPS,
         friction=friction,
         clearance=reach.clearance,
-        reach=reach,
+        reach=BothEnds(reach, setdown) if setdown else reach,
         cancel=cancel,
     )
     plan = search(seed=seed)

@@ -3,26 +3,22 @@
 import math
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from cyton_grasp_planner.collision.solids import forest_of
 from cyton_grasp_planner.errors import InputError, NoSolutionError
 from cyton_grasp_planner.geometry.arrays import Floats
 from cyton_grasp_planner.geometry.pose import from_position, from_rpy, transform_points
-from cyton_grasp_planner.ik.chain import chain_to
-from cyton_grasp_planner.ik.solver import IkSolver
 from cyton_grasp_planner.kinematics.forward import base_pose, link_poses
 from cyton_grasp_planner.model.world import World
 from cyton_grasp_planner.motion.cell import measure
 from cyton_grasp_planner.motion.pairs import TOUCH, pair_table, part_table
-from cyton_grasp_planner.motion.scene import ArmScene, roles_of, standing_links
+from cyton_grasp_planner.motion.reach_map import Deftness
+from cyton_grasp_planner.motion.scene import ArmScene, standing_links
 
 _ROOM = 0.03  # [m] From everything but the support, so that a finger fits on any side.
 _HOVER = 0.005  # [m] A body that is raised by this is clear of what it rests on.
 _DEFT = 0.9  # Of the best share of hand orientations that the arm reaches at that height.
-_LEAST_DIP = 0.5  # The sine of 30 degrees. A hand that is more nearly level hits the support.
 _ORIENTATIONS = 400
-_EVEN_STEPS = 1.2207440846 ** -np.arange(1.0, 4.0)  # Their multiples fill a cube evenly.
 _RADII = 24
 _DRAWS = 2000
 
@@ -43,7 +39,7 @@ def random_placement(world: World, body: str, seed: int) -> Floats:
         raise InputError(f"{body!r} is fixed, so it cannot be moved")
     pose = placed.world_from_body
     center = transform_points(pose, placed.body.center_of_mass)
-    site, deftness = _Site(world, body), _Deftness(world)
+    site, deftness = _Site(world, body), Deftness(world, _ORIENTATIONS)
     axis = base_pose(world, world.arm.name)[:2, 3]
 
     def spot(radius: float, bearing: float) -> Floats:
@@ -51,9 +47,10 @@ def random_placement(world: World, body: str, seed: int) -> Floats:
             axis + radius * np.array([math.cos(bearing), math.sin(bearing)]), center[2]
         )
 
-    radii, spacing = np.linspace(0, deftness.reach, _RADII, retstep=True)
+    reach = deftness.radius + math.hypot(*(deftness.center[:2] - axis))
+    radii, spacing = np.linspace(0, reach, _RADII, retstep=True)
     facing = math.atan2(*(center[:2] - axis)[::-1])
-    profile = np.array([deftness.at(spot(radius, facing), facing) for radius in radii])
+    profile = deftness.at([spot(radius, facing) for radius in radii])
     if not profile.any():
         raise NoSolutionError(f"The arm cannot reach down to where {body!r} rests.")
     enough = _DEFT * profile.max()
@@ -68,33 +65,11 @@ def random_placement(world: World, body: str, seed: int) -> Floats:
             rejections["off the support"] += 1
         elif not site.has_room(moved):
             rejections["crowded"] += 1
-        elif deftness.at(spot(radius, bearing), bearing) < enough:
+        elif deftness.at(spot(radius, bearing))[0] < enough:
             rejections["awkward to reach"] += 1
         else:
             return np.asarray(moved)
     raise NoSolutionError(f"There is no free spot for {body!r} where the arm is deft.", rejections)
-
-
-class _Deftness:
-    """The share of downward tool orientations that the arm has at a point."""
-
-    def __init__(self, world: World) -> None:
-        robot = world.arm.robot
-        self._solver = IkSolver(robot, None, base_pose(world, world.arm.name), attempts=3)
-        self._middle = np.clip(robot.limits, -math.tau, math.tau).mean(axis=0)
-        chain = chain_to(robot, roles_of(robot).tool)
-        first = chain.joints["origin"][:1, :2, 3]
-        self.reach = chain.span + math.hypot(*chain.wrist) + float(np.linalg.norm(first))
-        heading, down, roll = np.outer(_EVEN_STEPS, np.arange(_ORIENTATIONS) + 0.5) % 1
-        down = _LEAST_DIP + (1 - _LEAST_DIP) * down
-        angles = np.column_stack([heading * math.tau, np.arccos(-down), roll * math.tau])
-        self._poses = np.tile(np.eye(4), (_ORIENTATIONS, 1, 1))
-        self._poses[:, :3, :3] = Rotation.from_euler("ZYZ", angles).as_matrix()
-
-    def at(self, point: Floats, bearing: float) -> float:
-        """The orientations turn with the bearing, so that the luck of the sample does not count."""
-        poses = from_rpy(point, (0, 0, bearing)) @ self._poses
-        return float(self._solver.solve_many(poses, self._middle)[1].mean())
 
 
 class _Site:

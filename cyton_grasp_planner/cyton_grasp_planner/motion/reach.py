@@ -44,11 +44,13 @@ class Route:
         approach: (n, driven) From the pregrasp to the grasp, with the hand open.
         lift: (m, driven) From the grasp upward, with the fingers on the body.
         held: The body in the hand.
+        world_from_body: Where the body is at the grasp.
     """
 
     approach: Floats
     lift: Floats
     held: Held
+    world_from_body: Floats
 
 
 class ArmReach:
@@ -142,7 +144,7 @@ class ArmReach:
             if transform_points(top - tool, center)[2] < _LEAST_RISE * self._lift:
                 continue
             if not carrying.eased(up[0], up[-1], held_only=True).obstruction(up):
-                return Route(back[::-1], up, held)
+                return Route(back[::-1], up, held, self._target.world_from_body)
             refusal = 5
         return refusal
 

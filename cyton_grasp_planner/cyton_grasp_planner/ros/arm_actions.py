@@ -12,6 +12,8 @@ from rclpy.action.server import ServerGoalHandle
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 
+from cyton_grasp_planner.geometry.pose import difference
+from cyton_grasp_planner.kinematics.forward import base_pose
 from cyton_grasp_planner.motion.pick import Step
 from cyton_grasp_planner.motion.planner import arm_mask, joint_names
 from cyton_grasp_planner.ros.mirror_client import MirrorClient
@@ -26,6 +28,7 @@ T = TypeVar("T")
 _KEEP_RESULTS = 60  # [s] Every kept result lengthens each message on an action's status topic.
 _MOST_PLANS = 3
 _SAME_TARGET = 2e-3  # [rad] A servo's last step, as it comes to rest, is no move.
+_SAME_BASE = 0.002, 0.005  # [m], [rad]
 _TARGET_LAG = 1.0  # [s] The target's topic may trail the result of the move that set it.
 
 
@@ -126,7 +129,7 @@ class ArmActions:
             snapshot = await self._feed.awaited()
             planned = await self._worker.run(partial(work, snapshot), job.cancel)
             await self._mirror.settle(job.cancel)
-            if self._target_is(_arm_joints(snapshot)):
+            if self._target_is(_arm_joints(snapshot)) and self._base_is_as_in(snapshot):
                 return snapshot, planned
         raise StatusError(Status.BUSY, "something else keeps moving the arm")
 
@@ -136,6 +139,8 @@ class ArmActions:
         A cancel never comes between a move and the change of scene that follows from it.
         """
         expected = _arm_joints(snapshot)
+        for step in job.done:
+            expected = _after(step, expected)
         for step in steps:
             job.report(step.stage)
             try:
@@ -144,9 +149,10 @@ class ArmActions:
                     await self._mirror.edit(**{k: [name] for k, name in names.items() if name})
                 elif step.trajectory.duration > 0:
                     await self._check_target(expected)
+                    if not self._base_is_as_in(snapshot):
+                        raise StatusError(Status.FAILED, "the arm's base has moved since planning")
                     await self._mirror.follow(step.trajectory, job.cancel)
-                    final = step.trajectory.final
-                    expected = {name: final.get(name, value) for name, value in expected.items()}
+                    expected = _after(step, expected)
             except StatusError as error:
                 raise StatusError(error.code, f"{step.stage}: {error}") from error
             job.done.append(step)
@@ -155,6 +161,13 @@ class ArmActions:
         """A path is only proved clear from where it starts, and the mirror does not check it."""
         if not await self._waiter.until(lambda: self._target_is(expected), _TARGET_LAG):
             raise StatusError(Status.FAILED, "something else has moved the arm since planning")
+
+    def _base_is_as_in(self, snapshot: Snapshot) -> bool:
+        """A plan holds only for the place where the arm stood, in the simulator or for real."""
+        if (now := self._feed.now()).scene in (None, snapshot.scene):
+            return True
+        shift, turn = difference(*(base_pose(s.world, s.world.arm.name) for s in (snapshot, now)))
+        return shift < _SAME_BASE[0] and turn < _SAME_BASE[1]
 
     def _target_is(self, expected: dict[str, float]) -> bool:
         target = self._feed.target
@@ -185,6 +198,11 @@ class ArmActions:
             self._running[2].cancel.set()
             self._waiter.look()
         return CancelResponse.ACCEPT
+
+
+def _after(step: Step, joints: dict[str, float]) -> dict[str, float]:
+    final = step.trajectory.final if step.trajectory else {}
+    return {name: final.get(name, value) for name, value in joints.items()}
 
 
 def _arm_joints(snapshot: Snapshot) -> dict[str, float]:

@@ -1,7 +1,10 @@
-"""The actions `pick` and `place`, and the record of each attempt."""
+"""The actions `pick`, `place` and `pick_and_place`, and the record of each attempt."""
 
-from cyton_grasp_msgs.action import Pick, Place
+from typing import Any
+
+from cyton_grasp_msgs.action import Pick, PickAndPlace, Place
 from cyton_grasp_msgs.msg import GraspAttempt
+from geometry_msgs.msg import PoseStamped
 from rclpy.node import Node
 from std_msgs.msg import Header
 
@@ -9,11 +12,12 @@ from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.geometry.arrays import Floats
 from cyton_grasp_planner.grasping.grasp import Grasp
 from cyton_grasp_planner.model.robot import Robot
+from cyton_grasp_planner.motion.destination import Destination
 from cyton_grasp_planner.motion.pick import PickPlan, Step, plan_pick
-from cyton_grasp_planner.motion.place import plan_place
+from cyton_grasp_planner.motion.place import plan_pick_and_place, plan_place, release_pose
 from cyton_grasp_planner.motion.scene import roles_of
 from cyton_grasp_planner.ros.arm_actions import ArmActions, Job
-from cyton_grasp_planner.ros.fields import optional_number
+from cyton_grasp_planner.ros.fields import optional_number, read_pose
 from cyton_grasp_planner.ros.geometry import pose_to_message
 from cyton_grasp_planner.ros.grasps import grasp_from_message, grasp_to_message, joints_to_message
 from cyton_grasp_planner.ros.hands import Hands
@@ -24,7 +28,7 @@ _DEFAULT_LIFT = 0.08  # [m]
 
 
 class Picking:
-    """Picks a body up, and remembers how, so as to put it back.
+    """Picks a body up, and remembers how, so as to set it down.
 
     The mirror's scene alone says whether the hand holds anything.
     """
@@ -36,13 +40,15 @@ class Picking:
         self._node, self._actions, self._hands, self._display = node, actions, hands, display
         self._frame = frame
         self._last: PickPlan | None = None
+        self._published: Job | None = None
         self._attempts: dict[Job, GraspAttempt] = {}
         self._publisher = node.create_publisher(GraspAttempt, "grasp_attempt", 100)
         actions.serve(Pick, "pick", self._pick, self._publish_attempt)
         actions.serve(Place, "place", self._place)
+        actions.serve(PickAndPlace, "pick_and_place", self._pick, self._publish_attempt)
 
     async def _pick(self, job: Job) -> str:
-        goal = job.request
+        goal, both = job.request, isinstance(job.request, PickAndPlace.Goal)
         attempt = self._attempts[job] = self._begin_attempt(goal)
         lift = optional_number(goal, "lift") or _DEFAULT_LIFT
         friction = optional_number(goal, "friction")
@@ -56,7 +62,7 @@ class Picking:
 
         job.report = note_stage
 
-        def plan(snapshot: Snapshot) -> tuple[PickPlan, Robot]:
+        def plan(snapshot: Snapshot) -> tuple[PickPlan, tuple[Step, ...], Robot]:
             world = snapshot.world
             hand = world.arm.robot.subtree(roles_of(world.arm.robot).hand_base)
             attempt.hand = self._hands.name_of(hand) or hand.name
@@ -66,26 +72,33 @@ class Picking:
             attempt.posture = joints_to_message(joints, header)
             if snapshot.held:
                 raise InputError(f"the hand already holds {snapshot.held.body!r}; place it first")
-            pick = plan_pick(
-                world,
-                goal.body,
-                snapshot.posture,
-                lift=lift,
-                seed=goal.seed,
-                friction=friction,
-                grasps=self._chosen(goal, world_from_body),
-                cancel=job.cancel,
-            )
+            destination, start = _destination(goal, snapshot), snapshot.posture
+            options: dict[str, Any] = {"lift": lift, "seed": goal.seed, "friction": friction}
+            options |= {"grasps": self._chosen(goal, world_from_body), "cancel": job.cancel}
+            place: tuple[Step, ...] = ()
+            if not both:
+                pick = plan_pick(world, goal.body, start, destination=destination, **options)
+            elif destination:
+                pick, place = plan_pick_and_place(
+                    world, goal.body, start, destination, home=goal.go_home, **options
+                )
+            else:
+                raise InputError("destination is empty; give its `on` or its `pose`")
             job.result.grasp = grasp_to_message(pick.grasp, world_from_body, header)
-            return pick, hand
+            return pick, place, hand
 
-        snapshot, (pick, hand) = await self._actions.plan(job, plan)
+        snapshot, (pick, place, hand) = await self._actions.plan(job, plan)
         self._display.show(hand, [job.result.grasp])
         try:
             await self._actions.perform(job, snapshot, pick.steps)
         finally:
             self._last = pick if any(step.hold for step in job.done) else None
-        return f"lifted {goal.body!r}"
+        if not both:
+            return f"lifted {goal.body!r}"
+        job.report = report
+        self._publish_attempt(job)  # An attempt is a pick, and is judged by what follows the lift.
+        self._published = job
+        return await self._set_down(job, snapshot, goal.body, place)
 
     async def _place(self, job: Job) -> str:
         pick = self._last
@@ -95,15 +108,32 @@ class Picking:
                 raise InputError("the hand holds nothing; pick a body first")
             if pick is None or pick.body != held.body:
                 raise InputError(
-                    f"{held.body!r} was not picked up by this planner, which cannot tell where it "
-                    "goes; release it with edit_scene"
+                    f"{held.body!r} was not picked up by this planner, which cannot tell how to "
+                    "let it go; release it with edit_scene"
                 )
-            world, start, home = snapshot.world, snapshot.posture, job.request.go_home
-            return held.body, plan_place(world, pick, start, home=home, cancel=job.cancel)
+            return held.body, plan_place(
+                snapshot.world,
+                pick,
+                snapshot.posture,
+                _destination(job.request, snapshot),
+                held=held,
+                home=job.request.go_home,
+                cancel=job.cancel,
+            )
 
         snapshot, (body, steps) = await self._actions.plan(job, plan)
+        return await self._set_down(job, snapshot, body, steps)
+
+    async def _set_down(
+        self, job: Job, snapshot: Snapshot, body: str, steps: tuple[Step, ...]
+    ) -> str:
         await self._actions.perform(job, snapshot, steps)
         self._last = None
+        job.result.pose.header.frame_id = self._frame
+        job.result.pose.pose = pose_to_message(release_pose(steps))
+        wanted = job.request.destination
+        if wanted.on or wanted.pose != PoseStamped():
+            return f"set {body!r} down" + (f" on {wanted.on!r}" if wanted.on else "")
         return f"put {body!r} back"
 
     def _chosen(self, goal: Pick.Goal, world_from_body: Floats) -> list[Grasp]:
@@ -126,7 +156,20 @@ class Picking:
         )
 
     def _publish_attempt(self, job: Job) -> None:
+        if job is self._published:
+            return
         attempt = self._attempts.pop(job, None) or self._begin_attempt(job.request)
         attempt.header = Header(stamp=self._node.get_clock().now().to_msg(), frame_id=self._frame)
         attempt.grasp, attempt.status = job.result.grasp, job.result.status
         self._publisher.publish(attempt)
+
+
+def _destination(goal: Any, snapshot: Snapshot) -> Destination | None:
+    """A goal's destination, in the world, or None if that is empty."""
+    wanted, pose = goal.destination, None
+    if wanted.pose != PoseStamped():
+        header, world = wanted.pose.header, snapshot.world_frame
+        pose = read_pose(wanted.pose.pose, "destination.pose.pose")
+        frame = header.frame_id or world
+        pose = snapshot.transform(world, frame, "destination.pose", header.stamp) @ pose
+    return Destination(wanted.on, pose, wanted.any_yaw) if wanted.on or pose is not None else None

@@ -82,6 +82,12 @@ class Rehearsal:
             why = f"the rehearsal failed: {self._spoiled}" if self._spoiled else ""
             advice = "Set rehearse from false to true, and move the arm"
             raise MoveError(Ending.INVALID_REQUEST, f"{why or 'nothing is rehearsed'}. {advice}")
+        if odd := sorted({name for passage in passages for name in passage.scene.simulated_only}):
+            raise MoveError(
+                Ending.UNAVAILABLE,
+                f"it was rehearsed while {', '.join(odd)} had moved or changed only in the "
+                "simulator. Call sim/reset, and rehearse again",
+            )
         if not state.settings.drive_real:
             raise MoveError(Ending.UNAVAILABLE, "the real arm is not driven; set drive_real")
         state.performing = move

@@ -55,10 +55,13 @@ class SimScene:
             )
         self._robots = tuple(robots) or self._robots
 
-    def with_robots(self, scene: Scene, tracked: Collection[str], *, simulated: bool) -> Scene:
+    def with_robots(
+        self, scene: Scene, tracked: Collection[str], *, simulated: bool, fed: Collection[str] = ()
+    ) -> Scene:
         """The scene with the simulator's robots, or else the file's. Tracked ones stay as they are.
 
-        The mirror's arm keeps its own hand and carries nothing, whatever the simulator's does.
+        The mirror's arm keeps its own hand and carries nothing, whatever the simulator's does. `fed`
+        names the tracked robots whose source is the simulator itself, and so proves nothing.
         """
         start = {placed.name: placed for placed in self._start.robots}
         present = {placed.name: placed for placed in scene.world.robots}
@@ -66,7 +69,7 @@ class SimScene:
         if simulated and self._robots:
             wanted, odd = self._simulated(self._robots)
         wanted = wanted | {name: present[name] for name in tracked if name in present}
-        for name in (start.keys() | wanted.keys()) - set(tracked):
+        for name in (start.keys() | wanted.keys()) - (set(tracked) - set(fed)):
             if name not in start or name not in wanted or self._moved(start[name], wanted[name]):
                 odd.add(name)
         robots = []

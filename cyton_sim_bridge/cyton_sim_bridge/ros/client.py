@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from cyton_grasp_msgs.action import GoToTarget, Pick, Place
-from cyton_grasp_msgs.msg import MirrorState
+from cyton_grasp_msgs.action import GoToTarget, Pick, PickAndPlace, Place
+from cyton_grasp_msgs.msg import Destination, MirrorState
 from cyton_grasp_msgs.srv import SolveIk
 from geometry_msgs.msg import PoseStamped
 from numpy.typing import ArrayLike
@@ -24,6 +24,22 @@ from cyton_sim_bridge.launcher.network import local_graph
 from cyton_sim_bridge.ros.connection import ArmError, Connection, raise_unless_ok
 
 __all__ = ["Arm", "ArmError", "State"]
+
+
+def destination_message(on: str, pose: Floats | None, any_yaw: bool, frame: str) -> Destination:
+    """The message for a body's name or a pose in a frame; raises `InputError`."""
+    message = Destination(on=on, any_yaw=any_yaw)
+    if pose is not None:
+        if np.shape(pose) != (4, 4) or not np.isfinite(pose).all():
+            raise InputError("pose must be a 4x4 matrix of finite numbers")
+        message.pose.pose, message.pose.header.frame_id = pose_to_message(np.asarray(pose)), frame
+    return message
+
+
+def _checked(seed: int) -> int:
+    if not 0 <= seed < 2**32:
+        raise InputError(f"seed is {seed}, but must be from 0 to {2**32 - 1}")
+    return seed
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +86,7 @@ class Arm:
         ros.follow(MirrorState, "mirror/state")
         self._go = ros.action(GoToTarget, "go_to_target")
         self._pick, self._place = ros.action(Pick, "pick"), ros.action(Place, "place")
+        self._both = ros.action(PickAndPlace, "pick_and_place")
         self._solve_ik = ros.service(SolveIk, "solve_ik")
         self._triggers = {name: ros.service(Trigger, name) for name in ("stop", "resume")}
 
@@ -167,13 +184,33 @@ class Arm:
 
     def pick(self, body: str, *, lift: float = 0.08, seed: int = 0) -> None:
         """Plan a grasp on a body in the scene, take it, and lift it by `lift` [m]."""
-        if not 0 <= seed < 2**32:
-            raise InputError(f"seed is {seed}, but must be from 0 to {2**32 - 1}")
-        self._ros.run(self._pick, Pick.Goal(body=body, lift=float(lift), seed=seed))
+        self._ros.run(self._pick, Pick.Goal(body=body, lift=float(lift), seed=_checked(seed)))
 
-    def place(self, *, home: bool = False) -> None:
-        """Put the held body back where it was picked, and withdraw."""
-        self._ros.run(self._place, Place.Goal(go_home=home))
+    def place(
+        self, *, on: str = "", pose: Floats | None = None, any_yaw: bool = False, home: bool = False
+    ) -> Floats:
+        """Set the held body down and withdraw. Return its pose (4, 4) as it was let go.
+
+        It goes `on` a body, or to a `pose` in the world, at `any_yaw` if you allow that. With
+        neither, it goes back where it was picked.
+        """
+        goal = Place.Goal(destination=self._destination(on, pose, any_yaw), go_home=home)
+        return pose_from_message(self._ros.run(self._place, goal).pose.pose, "pose")
+
+    def pick_and_place(
+        self,
+        body: str,
+        *,
+        on: str = "",
+        pose: Floats | None = None,
+        any_yaw: bool = False,
+        home: bool = False,
+        seed: int = 0,
+    ) -> Floats:
+        """`pick` and `place`, with a grasp that suits both. Nothing moves unless one does."""
+        goal = PickAndPlace.Goal(body=body, go_home=home, seed=_checked(seed))
+        goal.destination = self._destination(on, pose, any_yaw)
+        return pose_from_message(self._ros.run(self._both, goal).pose.pose, "pose")
 
     def stop(self) -> None:
         """Halt both arms. Every move then fails until `resume`."""
@@ -182,6 +219,10 @@ class Arm:
     def resume(self) -> None:
         """Allow moves again. This moves nothing."""
         self._trigger("resume")
+
+    def _destination(self, on: str, pose: Floats | None, any_yaw: bool) -> Destination:
+        frame = self._ros.latest("mirror/state").header.frame_id
+        return destination_message(on, pose, any_yaw, frame)
 
     def _trigger(self, name: str) -> None:
         if not (reply := self._triggers[name]()).success:

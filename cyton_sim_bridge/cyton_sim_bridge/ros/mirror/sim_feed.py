@@ -8,6 +8,7 @@ from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.ros.geometry import pose_from_message
 from cyton_grasp_planner.ros.scene import scene_from_message
 from cyton_sim_bridge.mirror.frames import Frames
+from cyton_sim_bridge.mirror.settings import Source
 from cyton_sim_bridge.mirror.sim_scene import SimScene
 from cyton_sim_bridge.mirror.state import MirrorState
 from cyton_sim_bridge.ros.mirror.inbox import Inbox
@@ -24,6 +25,7 @@ class SimFeed:
         self._joints = Inbox(node, JointState, "sim/robot_states", 1)
         self._states = Inbox(node, msg.SimState, "sim/state", 1, latched=True)
         self._placed = msg.BodyPoses()
+        self._fed: dict[str, Source] = {}
 
     def follow(self) -> None:
         """Bring the scene up to date. With another source, the robots go back to the file's."""
@@ -40,14 +42,33 @@ class SimFeed:
             return
         if not simulated:
             self._placed = msg.BodyPoses()
-        if news or state.scene.simulated_only:
+        fed = self._fed_by_simulator()
+        if news or fed or state.scene.simulated_only:
             tracks = state.settings.tracks
-            state.scene = self._scene.with_robots(state.scene, tracks, simulated=simulated)
+            state.scene = self._scene.with_robots(state.scene, tracks, simulated=simulated, fed=fed)
         odd = ", ".join(state.scene.simulated_only)
         state.real.barred = odd and f"{odd} moved or changed only in the simulator. Call sim/reset"
         if state.scene.world.robots != robots:
             state.model.stand_in(state.scene.world)
             self._frames.place(state.scene.world)
+
+    def _fed_by_simulator(self) -> set[str]:
+        """The tracked robots whose topic the simulator has published on, as it does on `odom`."""
+        node, tracks = self._node, self._state.settings.tracks
+
+        def publishers(topic: str) -> set[tuple[str, str]]:
+            found = node.get_publishers_info_by_topic(node.resolve_topic_name(topic))
+            return {(each.node_namespace, each.node_name) for each in found}
+
+        # A simulator that has gone leaves its last pose behind, so this is remembered.
+        self._fed = {
+            name: source for name, source in self._fed.items() if tracks.get(name) == source
+        }
+        for placed in self._state.scene.world.robots:
+            source = tracks.get(placed.name)
+            if source and source.kind != "tf" and publishers(source.name) & publishers("sim/state"):
+                self._fed[placed.name] = source
+        return set(self._fed)
 
     def _hear(self) -> bool:
         news, bases, joints = False, {}, {}

@@ -1,0 +1,1 @@
+"""Tasks of many steps, for an arm on a base: fetching and sorting."""

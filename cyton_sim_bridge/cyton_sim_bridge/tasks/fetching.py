@@ -1,0 +1,183 @@
+"""Picks a body up and sets it down, and drives when either is out of reach."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from cyton_grasp_planner.errors import InputError, NoSolutionError
+from cyton_grasp_planner.geometry.arrays import Floats
+from cyton_grasp_planner.geometry.pose import transform_points
+from cyton_grasp_planner.model.world import World
+from cyton_grasp_planner.motion.base import Course, carrier_of, stand_of, with_base_at, wrapped
+from cyton_grasp_planner.motion.base_path import length_of, plan_drive
+from cyton_grasp_planner.motion.base_spot import deftness_from, stands_for
+from cyton_grasp_planner.motion.destination import Destination, spots_for
+from cyton_grasp_planner.motion.pick import plan_pick
+from cyton_grasp_planner.motion.planner import arm_mask
+from cyton_sim_bridge.tasks.diagnosis import why_no_grasp
+from cyton_sim_bridge.tasks.driving import drive
+from cyton_sim_bridge.tasks.rig import HaltError, Rig, View
+
+_DEFT_ENOUGH = 0.35  # Of the best deftness. With less, grasps are few and weak, so it drives.
+_STANDS = 4  # Tried for each purpose.
+_ROOMY = 0.7  # Of the most room that a destination has: the spots that are worth driving to.
+_AGREE = 0.01, 0.03  # [m], [rad] Between the scene and the odometry.
+_LOOKS = 10
+
+
+class Fetcher:
+    """One robot's errands.
+
+    Args:
+        rig: The robot.
+        may_drive: If false, the base stays where it is.
+        say: Is told of each step, in words.
+
+    Attributes:
+        driven: [m] In all.
+    """
+
+    def __init__(
+        self, rig: Rig, *, may_drive: bool = True, say: Callable[[str], None] = lambda _: None
+    ) -> None:
+        self._rig, self._may_drive, self._say = rig, may_drive, say
+        self.driven = 0.0
+
+    def fetch(self, body: str, destination: Destination | None = None, *, seed: int = 0) -> None:
+        """Pick a body up and, given a destination, set it down there.
+
+        It stays put if it can, or else finds one stand for both ends, or else carries the body
+        from one stand to another.
+
+        Raises:
+            InputError: A name is unknown, or the hand is full.
+            NoSolutionError: It cannot be done, and the hand is empty. The message says why.
+            HaltError: A motion failed, or the body is still in the hand.
+        """
+        view = self._rig.look()
+        placed = view.world.body(body)
+        if view.held:
+            raise InputError(f"the hand already holds {view.held.body!r}; place it first")
+        if placed.fixed:
+            raise NoSolutionError(f"{body!r} is fixed in place.")
+        targets = [transform_points(placed.world_from_body, [placed.body.center_of_mass])]
+        if destination:
+            lying = placed.world_from_body[:3, :3]
+            points, room = spots_for(view.world, body, destination, lying, seed)
+            targets.append(points[room >= _ROOMY * room.max()])
+        if cause := why_no_grasp(view.world, body, seed):
+            raise NoSolutionError(cause)
+        try:
+            self._pick(view, body, destination, targets, seed)
+        except NoSolutionError:
+            if not destination or self._why_stay():
+                raise
+            view = self._rig.look()
+            if next(self._ways(view, targets[1:], seed), None) is None:
+                raise NoSolutionError(
+                    f"The base can get to no stand from which to set {body!r} down {destination}."
+                ) from None
+            self._pick(view, body, None, targets[:1], seed)
+        if destination:
+            self._place(body, destination, targets[1], seed)
+
+    def _pick(
+        self,
+        view: View,
+        body: str,
+        destination: Destination | None,
+        targets: Sequence[Floats],
+        seed: int,
+    ) -> None:
+        """Pick from here, or from a stand where the same plan has been seen to work."""
+        staying, cause = self._why_stay(), ""
+        if staying or self._is_deft(view.world, targets):
+            try:
+                self._say(f"Picking {body}")
+                return self._rig.pick(body, destination, seed)
+            except NoSolutionError as error:
+                if staying:
+                    raise NoSolutionError(f"{error} The base stays put: {staying}.") from error
+                cause = f" {error}"
+        for path in self._ways(view, targets, seed):
+            try:
+                there = with_base_at(view.world, path[-1])
+                plan_pick(there, body, _tucked(view), destination=destination, seed=seed)
+                self._go(path[-1], seed)
+                self._say(f"Picking {body}")
+                return self._rig.pick(body, destination, seed)
+            except NoSolutionError as error:
+                cause = f" {error}"
+        with suppress(NoSolutionError):  # Where it is awkward is better than nowhere.
+            if not cause:
+                return self._rig.pick(body, destination, seed)
+        raise NoSolutionError(f"The base can get to no stand from which to pick {body!r}.{cause}")
+
+    def _place(self, body: str, destination: Destination, points: Floats, seed: int) -> None:
+        """Set it down from here or from another stand, or else take it back."""
+        view, cause = self._rig.look(), ""
+        picked_from = None if self._why_stay() else _stand(view.world)
+        ways = () if picked_from is None else self._ways(view, [points], seed)
+        moved = False
+        for path in itertools.chain([None], ways):
+            try:
+                if path is not None:
+                    self._go(path[-1], seed)
+                    moved = True
+                self._rig.place(destination)
+                return self._say(f"Set {body} down {destination}")
+            except NoSolutionError as error:
+                cause = str(error)
+        try:
+            if moved and picked_from is not None:
+                self._go(picked_from, seed)
+            self._rig.place(None)
+        except NoSolutionError as error:
+            raise HaltError(f"{body!r} is still in the hand. {cause} {error}") from error
+        raise NoSolutionError(f"{cause} It was put back.")
+
+    def _why_stay(self) -> str:
+        return self._rig.why_not_drive() if self._may_drive else "driving is turned off"
+
+    def _is_deft(self, world: World, targets: Sequence[Floats]) -> bool:
+        here = _stand(world)[None]
+        return all(deftness_from(world, here, points)[0] >= _DEFT_ENOUGH for points in targets)
+
+    def _ways(self, view: View, targets: Sequence[Floats], seed: int) -> Iterator[Floats]:
+        """Paths to the best few stands for the targets."""
+        course = Course(view.world, _tucked(view), view.held)
+        for stand in itertools.islice(stands_for(view.world, course, targets, seed=seed), _STANDS):
+            with suppress(NoSolutionError):
+                yield plan_drive(course, stand, seed=seed)
+
+    def _go(self, stand: Floats, seed: int) -> None:
+        """Tuck the arm in, drive, and wait for the scene to show the base there."""
+        self._rig.home()
+        view = self._rig.look()
+        course = Course(view.world, view.posture, view.held)
+        path = plan_drive(course, stand, seed=seed)
+        x, y, yaw = stand[0], stand[1], math.degrees(wrapped(stand[2]))
+        self._say(f"Driving {length_of(path):.2f} m to ({x:.2f}, {y:.2f}), facing {yaw:.0f}°")
+        reached = drive(self._rig, path, course.radius)
+        self.driven += length_of(path)
+        for _ in range(_LOOKS):
+            dx, dy, turn = _stand(self._rig.look().world) - reached
+            if math.hypot(dx, dy) < _AGREE[0] and abs(wrapped(turn)) < _AGREE[1]:
+                return
+        raise HaltError(
+            f"the scene has {course.name} {math.hypot(dx, dy):.2f} m and "
+            f"{math.degrees(abs(wrapped(turn))):.0f}° from where its odometry says that it drove. "
+            f'For a real base, set the mirror\'s track to "{course.name}=odometry:odom"'
+        )
+
+
+def _stand(world: World) -> Floats:
+    return stand_of(carrier_of(world).parent_from_base)
+
+
+def _tucked(view: View) -> Floats:
+    robot = view.world.arm.robot
+    return np.where(arm_mask(robot), robot.rest, view.posture)
