@@ -1,6 +1,7 @@
 """A way for a two-wheeled base around obstacles: straight runs, and turns on the spot."""
 
 import math
+from contextlib import suppress
 from itertools import pairwise
 
 import numpy as np
@@ -11,17 +12,19 @@ from cyton_grasp_planner.geometry.arrays import Floats
 from cyton_grasp_planner.motion.base import Course, wrapped
 
 _ROUNDS = 1500
+_SEARCHES = 5  # The cheapest way is kept.
 _STRIDE = 0.7  # [m]
 _BACKING = (0.3, 0.6, 1.0, 1.5, 2.0)  # Of the base's radius: straight ways out of a tight stand.
 _TURN_COST, _REVERSE_COST = 0.25, 1.3  # [m] For each radian, and for each metre backward.
 _THERE = 1e-6
 
 
-def plan_drive(course: Course, goal: ArrayLike, *, seed: int = 0) -> Floats:
+def plan_drive(course: Course, goal: ArrayLike, *, seed: int = 0, shortest: bool = True) -> Floats:
     """Stands (n, 3) from `course.start` to a goal, proved clear along the whole way.
 
     From each to the next the base either turns on the spot, or runs straight forward or backward.
-    The yaw is not wrapped, so its differences are the turns to make.
+    The yaw is not wrapped, so its differences are the turns to make. With `shortest`, it is the
+    best of several searches.
 
     Raises:
         InputError: The goal is not three finite numbers.
@@ -33,7 +36,12 @@ def plan_drive(course: Course, goal: ArrayLike, *, seed: int = 0) -> Floats:
     for stand, verb in ((course.start, "is"), (end, "would end")):
         if obstacle := course.obstacle([stand]):
             raise NoSolutionError(f"{course.name} {verb} too close to {obstacle}.")
-    return _shortened(course, _connected(course, end, np.random.default_rng(int(seed) % 2**63)))
+    rng = np.random.default_rng(int(seed) % 2**63)
+    found = [_shortened(course, _connected(course, end, rng))]
+    with suppress(NoSolutionError):
+        while shortest and len(found) < _SEARCHES and len(found[-1][1]) > 4:
+            found.append(_shortened(course, _connected(course, end, rng)))
+    return min(found, key=lambda each: each[0])[1]
 
 
 def length_of(path: Floats) -> float:
@@ -98,8 +106,8 @@ def _connected(course: Course, goal: Floats, rng: np.random.Generator) -> list[F
     raise NoSolutionError(f"No way was found for {course.name} around {blocker}.")
 
 
-def _shortened(course: Course, stands: list[Floats]) -> Floats:
-    """The cheapest chain through any of the stands, in their order."""
+def _shortened(course: Course, stands: list[Floats]) -> tuple[float, Floats]:
+    """The cost and stands of the cheapest chain through any of these, in their order."""
     best: list[tuple[float, Floats]] = [(0.0, stands[0][None])]
     for stand in stands[1:]:
         found = math.inf, np.empty((0, 3))
@@ -117,7 +125,7 @@ def _shortened(course: Course, stands: list[Floats]) -> Floats:
             continue
         same = len(kept) > 1 and _turns(kept[-2], kept[-1]) == _turns(kept[-1], stand)
         kept[len(kept) - same :] = [stand]
-    return np.array(kept)
+    return found[0], np.array(kept)
 
 
 def _turns(first: Floats, second: Floats) -> bool:

@@ -67,7 +67,7 @@ def spots_for(
         seed: For the sample of spots.
 
     Returns:
-        Points (n, 3) in the world, and for each (n,) how roomy it is, from 0 to 1.
+        Points (n, 3) in the world, and for each (n,) how roomy it is, as a share of the best.
 
     Raises:
         InputError: A name is unknown, or the body is to go on itself.
@@ -96,7 +96,9 @@ def spots_for(
     if not free.any():
         raise NoSolutionError(f"There is no free spot for {body!r} on {support.name!r}.")
     gaps[:, others.index(support)] = _ROOM
-    return points[free], (gaps.min(axis=1) / _ROOM * inland)[free]
+    # A product, so that the table under a tray, which is near to every spot, hides no neighbour.
+    room = ((gaps / _ROOM).prod(axis=1) * inland)[free]
+    return points[free], room / room.max()
 
 
 def height_of_center(body: Body, rotation: Floats) -> float:

@@ -39,9 +39,7 @@ def _run(node: Node) -> None:
     names, log = [name.strip() for name in bodies.split(",") if name.strip()], node.get_logger()
     reports = node.create_publisher(String, "sorter/report", LATCHED)
     with TaskRig(node.get_namespace()) as rig:
-        patience, rig.timeout = rig.timeout, _FIRST_START
-        rig.wait_until_ready()
-        rig.timeout = patience
+        rig.wait_until_ready(_FIRST_START)
         report = sort(rig, into, names, may_drive=drive, seed=seed, say=lambda text: log.info(text))
     for line in report.lines():
         log.info(line)

@@ -11,11 +11,13 @@ from cyton_grasp_msgs.msg import MirrorState, Scene, SimState
 from geometry_msgs.msg import Twist, Vector3
 from nav_msgs.msg import Odometry as OdometryMessage
 from rcl_interfaces.srv import GetParameters
+from sensor_msgs.msg import JointState
 
 from cyton_grasp_planner.errors import InputError, NoSolutionError
 from cyton_grasp_planner.kinematics.forward import base_pose, link_pose
 from cyton_grasp_planner.motion.base import carrier_of, stand_of
 from cyton_grasp_planner.motion.destination import Destination
+from cyton_grasp_planner.motion.planner import arm_mask, joint_names
 from cyton_grasp_planner.motion.scene import roles_of
 from cyton_grasp_planner.ros.geometry import pose_from_message
 from cyton_grasp_planner.ros.scene import scene_from_message
@@ -23,7 +25,7 @@ from cyton_hw_driver.ros.runtime import LATCHED
 from cyton_sim_bridge.mirror.settings import Settings
 from cyton_sim_bridge.ros.client import destination_message
 from cyton_sim_bridge.ros.connection import ArmError, Connection
-from cyton_sim_bridge.tasks.rig import HaltError, Odometry, View
+from cyton_sim_bridge.tasks.rig import HaltError, Odometry, SlipError, View
 
 _PATIENCE = 180.0  # [s] For a request and its motion.
 _SETTLE_TIME = 0.6  # [s] The scene is up to 0.2 s behind.
@@ -45,16 +47,18 @@ class TaskRig(Connection):
         self._speeds = self.node.create_publisher(Twist, "cmd_vel", 1)
         self._clock, self._ticked = 0.0, time.monotonic()
 
-    def wait_until_ready(self) -> None:
-        """Wait for the planner, and for the mirror to hear from each arm that it drives."""
+    def wait_until_ready(self, seconds: float) -> None:
+        """Wait so long for the planner, and for the mirror to hear from each arm that it drives."""
 
         def online() -> bool:
             now = self.latest("mirror/state")
             return bool(now.real_online >= now.drive_real and now.sim_online >= now.drive_sim)
 
+        patience, self.timeout = self.timeout, seconds
         with _translated():
             self.wait(self._pick.server_is_ready, "the planner")
             self.wait(online, "the driven arms to report; a real one must first be enabled")
+        self.timeout = patience
 
     def look(self) -> View:
         """The mirror's scene."""
@@ -71,9 +75,25 @@ class TaskRig(Connection):
 
     def pick(self, body: str, destination: Destination | None, seed: int) -> None:
         """Run the planner's `pick`."""
+        before: dict[str, MirrorState] = {}
+
+        def note(stage: str) -> None:
+            before[stage] = self.latest("mirror/state")
+
         with _translated():
             goal = Pick.Goal(body=body, seed=seed, destination=self._message(destination))
-            self.run(self._pick, goal)
+            try:
+                self.run(self._pick, goal, note)
+            except ArmError as error:
+                # The follower's words for a joint that neither arrives nor stalls.
+                creeping = str(error).startswith("close:") and "tolerance" in str(error)
+                if not (creeping and "approach" in before):
+                    raise
+                robot, opened = self.look().world.arm.robot, before["approach"]
+                names = joint_names(robot, ~arm_mask(robot))
+                values = [opened.target[opened.name.index(name)] for name in names]
+                self.run(self._go, GoToTarget.Goal(target=JointState(name=names, position=values)))
+                raise SlipError(f"{body!r} slid between the fingers.") from error
 
     def place(self, destination: Destination | None) -> None:
         """Run the planner's `place`."""

@@ -10,7 +10,7 @@ from cyton_grasp_planner.geometry.pose import invert
 from cyton_grasp_planner.motion.base import MARGIN, pose_of, stand_of, wrapped
 from cyton_sim_bridge.tasks.rig import HaltError, Rig
 
-_TOP_SPEED, _TOP_TURN = 0.3, 0.9  # [m/s], [rad/s]
+_TOP_SPEED, _TOP_TURN = 0.4, 1.2  # [m/s], [rad/s]
 _GAIN = 2.2  # [1/s] On what is left of a leg. It bears a lag of 0.15 s without overshoot.
 _SIDE_GAIN = 6.0  # [rad/m] The heading that leads back to the line.
 _ARRIVED, _FACING = 0.002, 0.004  # [m], [rad]
@@ -65,7 +65,7 @@ def _steer(first: Floats, last: Floats, stand: Floats, radius: float) -> tuple[f
     dx, dy, turn = (last - stand).tolist()
     ahead, aside = cos * dx + sin * dy, cos * dy - sin * dx
     length = cos * (last[0] - first[0]) + sin * (last[1] - first[1])
-    if first[2] != last[2]:
+    if abs(length) < _ARRIVED / 2:
         stray, speed = math.hypot(dx, dy), 0.0
         left = abs(turn) * radius if abs(turn) > _FACING else 0.0
         turn_rate = _GAIN * turn

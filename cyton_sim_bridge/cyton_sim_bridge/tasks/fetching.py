@@ -55,6 +55,7 @@ class Fetcher:
         Raises:
             InputError: A name is unknown, or the hand is full.
             NoSolutionError: It cannot be done, and the hand is empty. The message says why.
+            SlipError: It slid between the fingers.
             HaltError: A motion failed, or the body is still in the hand.
         """
         view = self._rig.look()
@@ -76,7 +77,7 @@ class Fetcher:
             if not destination or self._why_stay():
                 raise
             view = self._rig.look()
-            if next(self._ways(view, targets[1:], seed), None) is None:
+            if next(self._stands(view, targets[1:], seed), None) is None:
                 raise NoSolutionError(
                     f"The base can get to no stand from which to set {body!r} down {destination}."
                 ) from None
@@ -102,11 +103,11 @@ class Fetcher:
                 if staying:
                     raise NoSolutionError(f"{error} The base stays put: {staying}.") from error
                 cause = f" {error}"
-        for path in self._ways(view, targets, seed):
+        for stand in self._stands(view, targets, seed):
             try:
-                there = with_base_at(view.world, path[-1])
+                there = with_base_at(view.world, stand)
                 plan_pick(there, body, _tucked(view), destination=destination, seed=seed)
-                self._go(path[-1], seed)
+                self._go(stand, seed)
                 self._say(f"Picking {body}")
                 return self._rig.pick(body, destination, seed)
             except NoSolutionError as error:
@@ -120,12 +121,12 @@ class Fetcher:
         """Set it down from here or from another stand, or else take it back."""
         view, cause = self._rig.look(), ""
         picked_from = None if self._why_stay() else _stand(view.world)
-        ways = () if picked_from is None else self._ways(view, [points], seed)
+        stands = () if picked_from is None else self._stands(view, [points], seed)
         moved = False
-        for path in itertools.chain([None], ways):
+        for stand in itertools.chain([None], stands):
             try:
-                if path is not None:
-                    self._go(path[-1], seed)
+                if stand is not None:
+                    self._go(stand, seed)
                     moved = True
                 self._rig.place(destination)
                 return self._say(f"Set {body} down {destination}")
@@ -146,12 +147,13 @@ class Fetcher:
         here = _stand(world)[None]
         return all(deftness_from(world, here, points)[0] >= _DEFT_ENOUGH for points in targets)
 
-    def _ways(self, view: View, targets: Sequence[Floats], seed: int) -> Iterator[Floats]:
-        """Paths to the best few stands for the targets."""
+    def _stands(self, view: View, targets: Sequence[Floats], seed: int) -> Iterator[Floats]:
+        """The best few stands for the targets that the base can get to."""
         course = Course(view.world, _tucked(view), view.held)
         for stand in itertools.islice(stands_for(view.world, course, targets, seed=seed), _STANDS):
             with suppress(NoSolutionError):
-                yield plan_drive(course, stand, seed=seed)
+                plan_drive(course, stand, seed=seed, shortest=False)
+                yield stand
 
     def _go(self, stand: Floats, seed: int) -> None:
         """Tuck the arm in, drive, and wait for the scene to show the base there."""

@@ -14,6 +14,10 @@ class HaltError(CytonGraspError):
     """A motion failed or was stopped, or a node is absent. A task does not try again."""
 
 
+class SlipError(CytonGraspError):
+    """The fingers never came to rest on a body. They have opened again, so a task may go on."""
+
+
 @dataclass(frozen=True, eq=False)
 class View:
     """The scene, the posture (driven,) that the arm was last sent to, and what its hand holds."""
@@ -51,7 +55,11 @@ class Rig(Protocol):
         """The scene, once things have had a moment to come to rest."""
 
     def pick(self, body: str, destination: Destination | None, seed: int) -> None:
-        """Pick a body up, with a grasp that also suits the destination, if there is one."""
+        """Pick a body up, with a grasp that also suits the destination, if there is one.
+
+        Raises:
+            SlipError: It slid away between the fingers.
+        """
 
     def place(self, destination: Destination | None) -> None:
         """Set the held body down, or put it back."""

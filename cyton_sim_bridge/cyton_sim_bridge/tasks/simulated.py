@@ -14,7 +14,7 @@ from cyton_grasp_planner.kinematics.forward import base_pose, link_pose
 from cyton_grasp_planner.model.world import World
 from cyton_grasp_planner.motion.base import carrier_of, stand_of
 from cyton_grasp_planner.motion.destination import Destination
-from cyton_grasp_planner.motion.pick import PickPlan, Step, plan_pick
+from cyton_grasp_planner.motion.pick import PickPlan, Step, move_hand, plan_pick
 from cyton_grasp_planner.motion.place import plan_place
 from cyton_grasp_planner.motion.planner import arm_mask, plan_motion
 from cyton_grasp_planner.motion.scene import Held, roles_of
@@ -23,7 +23,7 @@ from cyton_grasp_planner.physics.engine import Physics
 from cyton_hw_driver.following.follower import Follower
 from cyton_hw_driver.following.goal import Code, Goal, GoalError, Waypoint
 from cyton_sim_bridge.simulation.simulator import PERIOD, Simulator
-from cyton_sim_bridge.tasks.rig import HaltError, Odometry, View
+from cyton_sim_bridge.tasks.rig import HaltError, Odometry, SlipError, View
 
 _SETTLE_TIME = 0.4  # [s]
 _ODOMETRY_PERIOD = 3 * PERIOD  # As the node's.
@@ -51,7 +51,15 @@ class SimulatedRig:
         """Plan a pick, and make it."""
         view = self._view()
         self._pick = plan_pick(view.world, body, view.posture, destination=destination, seed=seed)
-        self.perform(self._pick.steps)
+        for step in self._pick.steps:
+            try:
+                self.perform([step])
+            except HaltError as error:
+                if step.stage != "close" or self.simulator.fault:
+                    raise
+                now = np.clip(self.simulator.read().position, *self._robot.limits)
+                self._follow("open", move_hand(self._robot, now, self._pick.route.approach[0], 1.0))
+                raise SlipError(f"{body!r} slid between the fingers.") from error
 
     def place(self, destination: Destination | None) -> None:
         """Plan a place, and make it."""

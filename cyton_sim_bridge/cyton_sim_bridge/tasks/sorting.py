@@ -11,7 +11,7 @@ from cyton_grasp_planner.kinematics.forward import base_pose
 from cyton_grasp_planner.model.world import World
 from cyton_grasp_planner.motion.destination import Destination, rests_on
 from cyton_sim_bridge.tasks.fetching import Fetcher
-from cyton_sim_bridge.tasks.rig import HaltError, Rig
+from cyton_sim_bridge.tasks.rig import HaltError, Rig, SlipError
 
 _TRIES = 3  # For a body that slips.
 
@@ -98,6 +98,9 @@ def sort(
                 fetcher.fetch(name, destination, seed=(seed + tries[name] - 1) % 2**32)
                 causes[name] = f"It slipped, or rolled out, each of the {tries[name]} times."
                 moved = bool(refused)
+            except SlipError as error:
+                causes[name] = str(error)
+                say(str(error))
             except NoSolutionError as error:
                 causes[name] = str(error)
                 refused.add(name)

@@ -13,6 +13,7 @@ from cyton_grasp_planner.geometry.arrays import Floats
 from cyton_grasp_planner.grasping.grasp import Grasp
 from cyton_grasp_planner.model.robot import Robot
 from cyton_grasp_planner.model.world import PlacedBody, PlacedRobot, World
+from cyton_grasp_planner.motion.trajectory import Trajectory
 
 SimulatorCommand = Literal["pause", "resume", "step", "reset"]
 
@@ -139,6 +140,9 @@ class Controls(Protocol):
 
     def go_to(self, values: Mapping[str, float], *, home: bool = False) -> None:
         """Set some joints' targets, or none, and wait until the driven arms are at the target."""
+
+    def follow(self, trajectory: Trajectory) -> None:
+        """Move along a trajectory that starts at the target."""
 
     def pick(self, body: str, grasp: Grasp | None, on_stage: Callable[[str], None]) -> None:
         """Pick a body up, with a grasp in its frame or else with one that the planner finds."""

@@ -15,7 +15,9 @@ from cyton_sim_bridge.viewer.panels.hand import FreeHandPanel, HandChoicePanel
 from cyton_sim_bridge.viewer.panels.joints import JointsPanel
 from cyton_sim_bridge.viewer.panels.pick import PickPanel
 from cyton_sim_bridge.viewer.panels.plan import PlanPanel, Ranking
+from cyton_sim_bridge.viewer.panels.preview import PreviewPanel
 from cyton_sim_bridge.viewer.panels.quality import QualityPanel
+from cyton_sim_bridge.viewer.panels.reach import ReachPanel
 from cyton_sim_bridge.viewer.panels.simulator import SimulatorPanel
 from cyton_sim_bridge.viewer.panels.status import StatusPanel
 from cyton_sim_bridge.viewer.panels.tool import ToolPanel
@@ -112,6 +114,9 @@ class Workbench:
             with tabs.add_tab("Arm"):
                 pictures.append(FiguresPanel(page))
                 texts += [JointsPanel(page), ToolPanel(page)]
+            with tabs.add_tab("Move"):
+                pictures.append(PreviewPanel(page))
+                texts.append(ReachPanel(page))
         with tabs.add_tab("Plan"):
             texts.append(plan := PlanPanel(page, ranking))
             texts += [PickPanel(page, controls, plan)] if controls else []

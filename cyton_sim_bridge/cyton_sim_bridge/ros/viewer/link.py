@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal
 
+from control_msgs.action import FollowJointTrajectory
 from cyton_grasp_msgs import action, msg, srv
 from rcl_interfaces.srv import GetParameters, SetParameters
 from rclpy.node import Node
@@ -18,8 +19,10 @@ from cyton_grasp_planner.geometry.arrays import Floats
 from cyton_grasp_planner.grasping.grasp import Grasp
 from cyton_grasp_planner.model.robot import Robot
 from cyton_grasp_planner.model.world import PlacedBody
+from cyton_grasp_planner.motion.trajectory import Trajectory
 from cyton_grasp_planner.ros.geometry import body_to_message, mesh_to_message, pose_to_message
 from cyton_grasp_planner.ros.grasps import grasp_from_message, grasp_to_message, joints_to_message
+from cyton_grasp_planner.ros.mirror_client import trajectory_to_message
 from cyton_sim_bridge.ros.connection import ArmError, raise_unless_ok
 from cyton_sim_bridge.ros.viewer.calls import Calls
 from cyton_sim_bridge.ros.viewer.feed import Feed
@@ -37,7 +40,9 @@ _SERVICES = {
     "sim/spawn": srv.SpawnBody,
     "sim/step": srv.StepSimulation,
 }
+_FOLLOW = "arm_controller/follow_joint_trajectory"
 _ACTIONS = {
+    _FOLLOW: FollowJointTrajectory,
     "go_to_target": action.GoToTarget,
     "pick": action.Pick,
     "place": action.Place,
@@ -124,6 +129,12 @@ class Link:
         goal = action.GoToTarget.Goal(target=joints_to_message(values, Header()), home=home)
         if (status := self._calls.run("go_to_target", goal).status).code != msg.Status.CANCELED:
             raise_unless_ok(status)
+
+    def follow(self, trajectory: Trajectory) -> None:
+        """Run the mirror's `follow_joint_trajectory`."""
+        goal = FollowJointTrajectory.Goal(trajectory=trajectory_to_message(trajectory))
+        if (result := self._calls.run(_FOLLOW, goal)).error_code != result.SUCCESSFUL:
+            raise ArmError(result.error_string)
 
     def pick(self, body: str, grasp: Grasp | None, on_stage: Callable[[str], None]) -> None:
         """Run the planner's `pick`."""

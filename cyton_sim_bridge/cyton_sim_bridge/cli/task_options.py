@@ -1,0 +1,45 @@
+"""What `fetch` and `sort` share: their options, and their way into a running launch."""
+
+import argparse
+import contextlib
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from cyton_grasp_planner.errors import InputError, NoSolutionError
+from cyton_sim_bridge.cli import graph_options
+
+if TYPE_CHECKING:
+    from cyton_sim_bridge.tasks.rig import Rig
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare them."""
+    add = parser.add_argument
+    add("--stay", action="store_true", help="do not drive the base")
+    add("--seed", type=int, default=0, metavar="N")
+    add("--namespace", default="", help="the launch's")
+    add("--simulate", metavar="WORLD", help="use no nodes: simulate a world here, at full speed")
+    graph_options.add_arguments(parser)
+
+
+@contextlib.contextmanager
+def rig_for(args: argparse.Namespace) -> Iterator["Rig"]:
+    """The robot that the options choose. A halt becomes an exit with 1."""
+    from cyton_sim_bridge.tasks.rig import HaltError, SlipError
+
+    if not 0 <= args.seed < 2**32:
+        raise InputError(f"--seed is {args.seed}, but must be from 0 to {2**32 - 1}")
+    try:
+        if args.simulate:
+            from cyton_grasp_planner.formats.load import load_world
+            from cyton_sim_bridge.tasks.simulated import SimulatedRig
+
+            yield SimulatedRig(load_world(args.simulate, visuals=False))
+            return
+        from cyton_sim_bridge.ros.task_rig import TaskRig
+
+        with graph_options.graph(args), TaskRig(args.namespace) as rig:
+            rig.wait_until_ready(args.wait)
+            yield rig
+    except (HaltError, SlipError) as error:
+        raise NoSolutionError(str(error)) from None
