@@ -36,6 +36,7 @@ _GRASPS = 3  # The later ones are for when no path leads to the best.
 _FIRM = 0.15  # An epsilon below this earns a second, longer search.
 _SECOND_LOOK = 200_000  # Its annealing steps.
 _TRAVEL_TIME_LIMIT = 1.0  # [s] For each grasp.
+_OVERSHOOT = 9e-4  # [rad] Less than a follower forgives.
 _CAREFUL = 0.5  # Of the speed, close to the body, where a servo's lag would matter.
 
 
@@ -205,4 +206,12 @@ def move_hand(robot: Robot, start: Floats, goal: Floats, speed: float) -> Trajec
 
 def move_arm(robot: Robot, path: Floats, speed: float) -> Trajectory:
     """The arm's careful move along a tool line. It leaves the fingers, and their squeeze, alone."""
-    return timed(robot, [path], joint_names(robot, arm_mask(robot)), _CAREFUL * speed)
+    arm = arm_mask(robot)
+    trajectory = timed(robot, [path], joint_names(robot, arm), _CAREFUL * speed)
+    if trajectory.duration:  # A cubic may swing past a limit that the line only meets.
+        swept, (lower, upper) = trajectory.sweep(9)[0], robot.limits[:, arm]
+        past = np.maximum(lower - swept, swept - upper).max(axis=(0, 1))
+        if past.max() > _OVERSHOOT:
+            joint = trajectory.joint_names[past.argmax()]
+            raise NoSolutionError(f"The straight line would take {joint} past its limit.")
+    return trajectory

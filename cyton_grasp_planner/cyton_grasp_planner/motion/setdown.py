@@ -24,6 +24,7 @@ _LOWERING = 0.04  # [m] The straight way down.
 _DROPS = (GIVE, 0.003)  # [m] How far above its place the body is let go; the second if need be.
 _SCOUTED, _SPOTS, _YAWS = 96, 16, 24
 _ORIENTATIONS = 24
+_MOST_GRASPS = 40  # Of a search that has many spots to try for each.
 _ROUTES = 10  # Tried for each grasp and drop.
 _REFUSALS = (
     "out of reach at the destination",
@@ -105,6 +106,8 @@ class Setdown:
 
     def _search(self, grasp: Grasp) -> Route | str:
         if grasp not in self._found:
+            if len(self._poses) > _YAWS and len(self._found) >= _MOST_GRASPS:
+                return "left untried at the destination"
             self._found[grasp] = self._best_route(grasp)
         return self._found[grasp]
 

@@ -60,8 +60,8 @@ class SimScene:
     ) -> Scene:
         """The scene with the simulator's robots, or else the file's. Tracked ones stay as they are.
 
-        The mirror's arm keeps its own hand and carries nothing, whatever the simulator's does. `fed`
-        names the tracked robots whose source is the simulator itself, and so proves nothing.
+        The mirror's arm keeps its own hand and carries nothing, whatever the simulator's does.
+        `fed` names the tracked robots whose source is the simulator itself, and so proves nothing.
         """
         start = {placed.name: placed for placed in self._start.robots}
         present = {placed.name: placed for placed in scene.world.robots}

@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from cyton_grasp_msgs.action import GoToTarget, Pick, Place
@@ -12,14 +12,17 @@ from geometry_msgs.msg import Twist, Vector3
 from nav_msgs.msg import Odometry as OdometryMessage
 from rcl_interfaces.srv import GetParameters
 from sensor_msgs.msg import JointState
+from std_msgs.msg import Header
 
 from cyton_grasp_planner.errors import InputError, NoSolutionError
+from cyton_grasp_planner.grasping.grasp import Grasp
 from cyton_grasp_planner.kinematics.forward import base_pose, link_pose
 from cyton_grasp_planner.motion.base import carrier_of, stand_of
 from cyton_grasp_planner.motion.destination import Destination
 from cyton_grasp_planner.motion.planner import arm_mask, joint_names
 from cyton_grasp_planner.motion.scene import roles_of
 from cyton_grasp_planner.ros.geometry import pose_from_message
+from cyton_grasp_planner.ros.grasps import grasp_to_message
 from cyton_grasp_planner.ros.scene import scene_from_message
 from cyton_hw_driver.ros.runtime import LATCHED
 from cyton_sim_bridge.mirror.settings import Settings
@@ -73,7 +76,9 @@ class TaskRig(Connection):
             world = world.with_body_at(held.body, tool @ held.tool_from_body)
         return View(world, posture, held)
 
-    def pick(self, body: str, destination: Destination | None, seed: int) -> None:
+    def pick(
+        self, body: str, destination: Destination | None, seed: int, grasps: Sequence[Grasp] = ()
+    ) -> None:
         """Run the planner's `pick`."""
         before: dict[str, MirrorState] = {}
 
@@ -82,6 +87,9 @@ class TaskRig(Connection):
 
         with _translated():
             goal = Pick.Goal(body=body, seed=seed, destination=self._message(destination))
+            if grasps:
+                pose = scene_from_message(self.latest("scene"))[0].body(body).world_from_body
+                goal.grasps = [grasp_to_message(grasp, pose, Header()) for grasp in grasps]
             try:
                 self.run(self._pick, goal, note)
             except ArmError as error:
@@ -158,7 +166,8 @@ class TaskRig(Connection):
         return bool((state := self._simulation()) and state.paused)
 
     def _pace(self) -> float:
-        return min(state.real_time_factor, 1.0) if (state := self._simulation()) else 1.0
+        state = self._simulation()
+        return float(state.achieved_factor or state.real_time_factor) if state else 1.0
 
     def _publishers(self, topic: str) -> set[tuple[str, str]]:
         found = self.node.get_publishers_info_by_topic(self.node.resolve_topic_name(topic))

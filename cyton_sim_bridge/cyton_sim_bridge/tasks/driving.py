@@ -16,7 +16,19 @@ _SIDE_GAIN = 6.0  # [rad/m] The heading that leads back to the line.
 _ARRIVED, _FACING = 0.002, 0.004  # [m], [rad]
 _STILL = 0.002, 0.004  # [m/s], [rad/s]
 _STRAY = 0.75 * MARGIN  # [m] Of any part of it, from the path. This much is proved clear.
+_PROMPT = 0.11  # [s] With longer gaps between reports it goes slower in proportion ...
+_SLOWEST, _MEMORY = 0.2, 0.99  # ... down to this share, and forgets a gap at this rate.
 _PATIENCE = 5.0  # [s] Without progress.
+
+
+class StrayError(HaltError):
+    """The base has left the corridor that was proved clear, and has come to rest at `stand`."""
+
+    def __init__(self, distance: float, stand: Floats) -> None:
+        super().__init__(
+            f"the base has strayed {distance * 1000:.0f} mm from its path, at {_text(stand)}"
+        )
+        self.stand = stand
 
 
 def drive(rig: Rig, path: Floats, radius: float) -> Floats:
@@ -31,19 +43,26 @@ def drive(rig: Rig, path: Floats, radius: float) -> Floats:
         radius: [m] The base's, from its turning axis.
 
     Raises:
-        HaltError: The base has strayed from the path, or makes no progress.
+        StrayError: The base has strayed from the path.
+        HaltError: It makes no progress.
     """
-    world_from_odom = pose_of(path[0]) @ invert(pose_of(rig.odometry().stand))
-    stand = path[0].copy()
+    report = rig.odometry()
+    world_from_odom = pose_of(path[0]) @ invert(pose_of(report.stand))
+    stand, strayed, lag = path[0].copy(), 0.0, 0.0
     try:
         for first, last in pairwise(path):
             best, since = math.inf, math.nan
             while True:
-                report = rig.odometry()
+                before, report = report, rig.odometry()
+                lag = max(report.time - before.time, _MEMORY * lag)
                 seen = stand_of(world_from_odom @ pose_of(report.stand))
                 stand = np.append(seen[:2], stand[2] + wrapped(seen[2] - stand[2]))
-                speed, turn_rate, left = _steer(first, last, stand, radius)
+                speed, turn_rate, left, stray = _steer(first, last, stand, radius)
+                if strayed or stray > _STRAY:
+                    strayed, speed, turn_rate = max(strayed, stray), 0.0, 0.0
                 still = np.less(np.abs([report.speed, report.turn_rate]), _STILL).all()
+                if strayed and still:
+                    raise StrayError(strayed, stand)
                 if not left and still:
                     break
                 if left < best - _ARRIVED / 2:
@@ -53,14 +72,15 @@ def drive(rig: Rig, path: Floats, radius: float) -> Floats:
                         f"the base is stuck at {_text(stand)}: it has made no progress for "
                         f"{_PATIENCE:g} s. Is something in its way, or is cmd_vel not heard?"
                     )
-                rig.set_speed(speed, turn_rate)
+                care = max(_PROMPT / max(lag, _PROMPT), _SLOWEST)
+                rig.set_speed(care * speed, care * turn_rate)
     finally:
         rig.set_speed(0.0, 0.0)
     return stand
 
 
-def _steer(first: Floats, last: Floats, stand: Floats, radius: float) -> tuple[float, float, float]:
-    """The speed, the turn rate, and how far [m] is left of the leg, which is 0 at its end."""
+def _steer(first: Floats, last: Floats, stand: Floats, radius: float) -> tuple[float, ...]:
+    """The speed, the turn rate, how far [m] is left of the leg (0 at its end), and how far off."""
     cos, sin = math.cos(first[2]), math.sin(first[2])
     dx, dy, turn = (last - stand).tolist()
     ahead, aside = cos * dx + sin * dy, cos * dy - sin * dx
@@ -75,11 +95,9 @@ def _steer(first: Floats, last: Floats, stand: Floats, radius: float) -> tuple[f
         left = abs(ahead) if abs(ahead) > _ARRIVED else 0.0
         speed = min(max(_GAIN * ahead, -_TOP_SPEED), _TOP_SPEED)
         turn_rate = _GAIN * (turn + _SIDE_GAIN * aside * speed)
-    if not stray <= _STRAY:
-        raise HaltError(
-            f"the base has strayed {stray * 1000:.0f} mm from its path, at {_text(stand)}"
-        )
-    return (speed, min(max(turn_rate, -_TOP_TURN), _TOP_TURN), left) if left else (0.0, 0.0, 0.0)
+    if not left:
+        return 0.0, 0.0, 0.0, stray
+    return speed, min(max(turn_rate, -_TOP_TURN), _TOP_TURN), left, stray
 
 
 def _text(stand: Floats) -> str:

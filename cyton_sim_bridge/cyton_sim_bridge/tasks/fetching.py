@@ -18,14 +18,14 @@ from cyton_grasp_planner.motion.destination import Destination, spots_for
 from cyton_grasp_planner.motion.pick import plan_pick
 from cyton_grasp_planner.motion.planner import arm_mask
 from cyton_sim_bridge.tasks.diagnosis import why_no_grasp
-from cyton_sim_bridge.tasks.driving import drive
+from cyton_sim_bridge.tasks.driving import StrayError, drive
 from cyton_sim_bridge.tasks.rig import HaltError, Rig, View
 
 _DEFT_ENOUGH = 0.35  # Of the best deftness. With less, grasps are few and weak, so it drives.
 _STANDS = 4  # Tried for each purpose.
-_ROOMY = 0.7  # Of the most room that a destination has: the spots that are worth driving to.
+_ROOMY = 0.7, 0.4, 0.15  # Of the most room that a destination has; each is tried in turn.
 _AGREE = 0.01, 0.03  # [m], [rad] Between the scene and the odometry.
-_LOOKS = 10
+_LOOKS, _DRIVES = 10, 4
 
 
 class Fetcher:
@@ -68,7 +68,7 @@ class Fetcher:
         if destination:
             lying = placed.world_from_body[:3, :3]
             points, room = spots_for(view.world, body, destination, lying, seed)
-            targets.append(points[room >= _ROOMY * room.max()])
+            targets.append(self._worthwhile(view, points, room, seed))
         if cause := why_no_grasp(view.world, body, seed):
             raise NoSolutionError(cause)
         try:
@@ -106,9 +106,11 @@ class Fetcher:
         for stand in self._stands(view, targets, seed):
             try:
                 there = with_base_at(view.world, stand)
-                plan_pick(there, body, _tucked(view), destination=destination, seed=seed)
+                plan = plan_pick(there, body, _tucked(view), destination=destination, seed=seed)
                 self._go(stand, seed)
                 self._say(f"Picking {body}")
+                with suppress(NoSolutionError):  # Parking a little off may rule that grasp out.
+                    return self._rig.pick(body, destination, seed, [plan.grasp])
                 return self._rig.pick(body, destination, seed)
             except NoSolutionError as error:
                 cause = f" {error}"
@@ -140,6 +142,20 @@ class Fetcher:
             raise HaltError(f"{body!r} is still in the hand. {cause} {error}") from error
         raise NoSolutionError(f"{cause} It was put back.")
 
+    def _worthwhile(self, view: View, points: Floats, room: Floats, seed: int) -> Floats:
+        """The roomiest of a destination's spots that the base has a good stand for."""
+        if not self._why_stay():
+            course = Course(view.world, _tucked(view))
+            for least in _ROOMY:
+                roomy = points[room >= least]
+                stand = next(stands_for(view.world, course, [roomy], seed=seed), None)
+                if (
+                    stand is not None
+                    and deftness_from(view.world, stand[None], roomy)[0] >= _DEFT_ENOUGH
+                ):
+                    return roomy
+        return points
+
     def _why_stay(self) -> str:
         return self._rig.why_not_drive() if self._may_drive else "driving is turned off"
 
@@ -156,19 +172,30 @@ class Fetcher:
                 yield stand
 
     def _go(self, stand: Floats, seed: int) -> None:
-        """Tuck the arm in, drive, and wait for the scene to show the base there."""
+        """Tuck the arm in and drive. A base that strays stops, and gets a new path."""
         self._rig.home()
         view = self._rig.look()
-        course = Course(view.world, view.posture, view.held)
-        path = plan_drive(course, stand, seed=seed)
         x, y, yaw = stand[0], stand[1], math.degrees(wrapped(stand[2]))
-        self._say(f"Driving {length_of(path):.2f} m to ({x:.2f}, {y:.2f}), facing {yaw:.0f}°")
-        reached = drive(self._rig, path, course.radius)
-        self.driven += length_of(path)
-        for _ in range(_LOOKS):
-            dx, dy, turn = _stand(self._rig.look().world) - reached
-            if math.hypot(dx, dy) < _AGREE[0] and abs(wrapped(turn)) < _AGREE[1]:
+        for remaining in reversed(range(_DRIVES)):
+            course = Course(view.world, view.posture, view.held)
+            path = plan_drive(course, stand, seed=seed)
+            self._say(f"Driving {length_of(path):.2f} m to ({x:.2f}, {y:.2f}), facing {yaw:.0f}°")
+            self.driven += length_of(path)
+            try:
+                self._seen_at(course, drive(self._rig, path, course.radius))
                 return
+            except StrayError as error:
+                if not remaining:
+                    raise
+                self._say(f"Stopped: {error}")
+                view = self._seen_at(course, error.stand)
+
+    def _seen_at(self, course: Course, reached: Floats) -> View:
+        """The scene, once it has the base where its odometry does."""
+        for _ in range(_LOOKS):
+            dx, dy, turn = _stand((view := self._rig.look()).world) - reached
+            if math.hypot(dx, dy) < _AGREE[0] and abs(wrapped(turn)) < _AGREE[1]:
+                return view
         raise HaltError(
             f"the scene has {course.name} {math.hypot(dx, dy):.2f} m and "
             f"{math.degrees(abs(wrapped(turn))):.0f}° from where its odometry says that it drove. "

@@ -1,10 +1,12 @@
 """What a task asks of a robot. The nodes offer it over ROS, and the simulator in this process."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from cyton_grasp_planner.errors import CytonGraspError
 from cyton_grasp_planner.geometry.arrays import Floats
+from cyton_grasp_planner.grasping.grasp import Grasp
 from cyton_grasp_planner.model.world import World
 from cyton_grasp_planner.motion.destination import Destination
 from cyton_grasp_planner.motion.scene import Held
@@ -54,8 +56,12 @@ class Rig(Protocol):
     def look(self) -> View:
         """The scene, once things have had a moment to come to rest."""
 
-    def pick(self, body: str, destination: Destination | None, seed: int) -> None:
+    def pick(
+        self, body: str, destination: Destination | None, seed: int, grasps: Sequence[Grasp] = ()
+    ) -> None:
         """Pick a body up, with a grasp that also suits the destination, if there is one.
+
+        If any `grasps` are given, in the body's frame, only they are tried.
 
         Raises:
             SlipError: It slid away between the fingers.

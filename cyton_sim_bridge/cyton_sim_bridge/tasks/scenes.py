@@ -17,19 +17,20 @@ from cyton_grasp_planner.physics.engine import Physics
 _INSET, _APART = 0.02, 0.025  # [m] From the table's edge, and between things on it.
 _DEEPEST = 0.24  # [m] From the nearest edge. The arm spans no more, from any stand.
 _CRATES = 3
-_CRATE_RING, _START_RING = (0.9, 1.4), (1.0, 2.0)  # [m] From the table's middle.
+_CRATE_RING, _START_RING = (1.25, 1.7), (1.0, 2.4)  # [m] From the table's middle.
 _CARRIED = 0.9  # Of a body's weight.
 
 
 def sorting_scene(seed: int) -> World:
     """`sort_world`, with the tray and the dice strewn over the table, and crates on the floor.
 
-    For an odd seed the base starts 1 to 2 m from the table, facing any way. No plan has a say.
+    The d4 is of plastic, as the others are, so the gripper cannot pick it up.
+    For an odd seed the base starts 1 to 2.4 m from the table, facing any way. No plan has a say.
     """
     rng, world = np.random.default_rng(seed), load_world("sort_world", visuals=False)
     table, crate = world.body("table"), world.body("crate")
     low, high = transform_points(table.world_from_body, table.body.mesh.bounds)[:, :2]
-    bodies = [table]
+    bodies, plastic_d4 = [table], replace(world.body("d4").body, material="plastic")
 
     def around(ring: tuple[float, float]) -> Floats:
         bearing = rng.uniform(-math.pi, math.pi)
@@ -58,6 +59,7 @@ def sorting_scene(seed: int) -> World:
         return bool(course.room([course.start])[0] > 1.5 * MARGIN)
 
     for placed in world.bodies:
+        placed = replace(placed, body=plastic_d4) if placed.name == "d4" else placed
         if placed is not table and placed is not crate:
             add(placed, lambda: rng.uniform(low, high), on_the_table)
     if seed % 2:

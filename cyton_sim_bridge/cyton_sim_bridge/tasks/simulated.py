@@ -10,6 +10,7 @@ import numpy as np
 from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.geometry.arrays import Floats
 from cyton_grasp_planner.geometry.pose import invert
+from cyton_grasp_planner.grasping.grasp import Grasp
 from cyton_grasp_planner.kinematics.forward import base_pose, link_pose
 from cyton_grasp_planner.model.world import World
 from cyton_grasp_planner.motion.base import carrier_of, stand_of
@@ -47,10 +48,14 @@ class SimulatedRig:
         self.advance(_SETTLE_TIME)
         return self._view()
 
-    def pick(self, body: str, destination: Destination | None, seed: int) -> None:
+    def pick(
+        self, body: str, destination: Destination | None, seed: int, grasps: Sequence[Grasp] = ()
+    ) -> None:
         """Plan a pick, and make it."""
         view = self._view()
-        self._pick = plan_pick(view.world, body, view.posture, destination=destination, seed=seed)
+        self._pick = plan_pick(
+            view.world, body, view.posture, destination=destination, seed=seed, grasps=grasps
+        )
         for step in self._pick.steps:
             try:
                 self.perform([step])

@@ -28,7 +28,7 @@ def plain_pick():
 
 
 def let_go_at(scene, pick, steps, held=None):
-    """Check each step with FCL, and return the body's pose at the release, by forward kinematics."""
+    """Check each step with FCL, and return the body's pose at the release."""
     robot, posture, held = scene.arm.robot, pick.route.lift[-1].copy(), held or pick.held
     posture[7] = pick.steps[3].trajectory.final["gripper"]
     for step in steps:

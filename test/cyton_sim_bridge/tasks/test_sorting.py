@@ -12,7 +12,7 @@ from cyton_grasp_planner.formats.load import load_world
 from cyton_grasp_planner.grasping.planner import plan_grasps
 from cyton_grasp_planner.motion.base import carrier_of, stand_of, with_base_at
 from cyton_grasp_planner.motion.reach import ArmReach
-from cyton_sim_bridge.tasks.driving import drive
+from cyton_sim_bridge.tasks.driving import StrayError, drive
 from cyton_sim_bridge.tasks.rig import HaltError
 from cyton_sim_bridge.tasks.scenes import bodies_in, sorting_scene
 from cyton_sim_bridge.tasks.simulated import SimulatedRig
@@ -96,6 +96,19 @@ def test_a_base_that_meets_something_unseen_stops_and_says_so():
     rig = SimulatedRig(with_box(world(), "kerb", (0.1, 1, 0.2), (-0.45, 0, 0.1)))
     with pytest.raises(HaltError, match="stuck"):
         drive(rig, np.array([(0, 0, 0), (-1.0, 0, 0)]), 0.35)
+
+
+def test_a_base_that_veers_is_brought_to_rest():
+    class Veering(SimulatedRig):
+        def set_speed(self, speed, turn_rate):
+            super().set_speed(speed, turn_rate + speed)
+
+    rig = Veering(world())
+    with pytest.raises(StrayError) as raised:
+        drive(rig, np.array([(0, 0, 0), (-1.0, 0, 0)]), 0.35)
+    rig.advance(0.3)
+    assert true_stand(rig) == pytest.approx(raised.value.stand, abs=1e-3)
+    assert raised.value.stand[0] > -0.3
 
 
 def test_a_scene_follows_from_its_seed_and_odd_ones_start_out_of_reach():

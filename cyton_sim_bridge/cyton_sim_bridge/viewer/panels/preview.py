@@ -40,7 +40,7 @@ class _Planned:
 
 
 class PreviewPanel:
-    """Over ROS the move starts at the mirror's target, and without it at a posture that you mark."""
+    """Over ROS the move starts at the mirror's target, and otherwise at a marked posture."""
 
     def __init__(self, page: Page) -> None:
         self._page, gui = page, page.gui
