@@ -17,7 +17,7 @@ from cyton_grasp_planner.errors import CytonGraspError, NoSolutionError
 
 _OWN = (
     *("plan", "autograsp", "shake", "quality", "show", "eigengrasps", "convert", "serve"),
-    *("ik", "capsules", "move", "tune", "bag", "bench", "compile"),
+    *("ik", "capsules", "reach", "move", "tune", "bag", "bench", "compile"),
 )
 _EXTENDED = ("move",)  # Another package may offer a fuller one.
 
