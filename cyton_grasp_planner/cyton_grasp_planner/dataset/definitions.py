@@ -10,7 +10,8 @@ OUR_TYPES = {
     ),
     "Body": (
         "string name; Shape[] shapes; geometry_msgs/Pose pose; float64 mass; "
-        "float64[] center_of_mass; string material; bool fixed; string held_by"
+        "float64[] center_of_mass; float64[] unit_inertia; float64 youngs_modulus; "
+        "string material; bool fixed; string held_by"
     ),
     "BodyPoses": ("std_msgs/Header header; string[] names; geometry_msgs/Pose[] poses"),
     "Contact": (

@@ -92,6 +92,8 @@ def body_to_message(placed: PlacedBody) -> msg.Body:
         pose=pose_to_message(placed.world_from_body),
         mass=float(body.given_mass or 0.0),
         center_of_mass=[] if body.given_center is None else list(map(float, body.given_center)),
+        unit_inertia=[] if body.given_inertia is None else body.given_inertia.ravel().tolist(),
+        youngs_modulus=float(body.youngs or 0.0),
         material=body.material,
         fixed=placed.fixed,
     )

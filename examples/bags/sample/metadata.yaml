@@ -55,7 +55,7 @@ rosbag2_bagfile_information:
         {nsec: 854775807, sec: 9223372036}\n  depth: 10\n  durability: 1\n  history:
         1\n  lifespan: {nsec: 854775807, sec: 9223372036}\n  liveliness: 1\n  liveliness_lease_duration:
         {nsec: 854775807, sec: 9223372036}\n  reliability: 1"
-      type_description_hash: RIHS01_cebe07da9a66e3f6f162891855d17fb8a06ca9ae81e00536b612718eab95090c
+      type_description_hash: RIHS01_9bd82898acce49d38c0fc7bce5a106b77ab64d5ebc4e8ee84c020f9c5bd22789
     message_count: 22
   - topic_metadata:
       name: /sim/contacts

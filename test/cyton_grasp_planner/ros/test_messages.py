@@ -74,9 +74,22 @@ def test_a_body_comes_back_whole():
     assert body.mesh.bounds == pytest.approx(BODY.mesh.bounds)
 
 
+def test_a_body_keeps_its_inertia_and_its_softness():
+    inertia = np.array([[3, 0.1, 0], [0.1, 4, 0], [0, 0, 5]]) * 1e-4
+    soft = replace(BODY, given_inertia=inertia, youngs=1.5e6)
+    plain, back = (
+        body_from_message(sent(body_to_message(PlacedBody("thing", body))), "body").body
+        for body in (BODY, soft)
+    )
+    assert (plain.given_inertia, plain.youngs) == (None, None)
+    assert back.youngs == 1.5e6 and back.unit_inertia == pytest.approx(inertia)
+
+
 @pytest.mark.parametrize(
     "spoil, words",
     [
+        (lambda m: setattr(m, "unit_inertia", [1.0]), "b.unit_inertia"),
+        (lambda m: setattr(m, "youngs_modulus", math.nan), "b.youngs_modulus"),
         (lambda m: setattr(m.pose.position, "y", math.nan), "b.pose.position is"),
         (lambda m: setattr(m.pose, "orientation", Quaternion(w=0.0)), "b.pose.orientation.*zero"),
         (lambda m: m.shapes[3].mesh.faces.__setitem__(4, 99), r"b.shapes\[3\].mesh: face 1"),
