@@ -4,7 +4,7 @@ import threading
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -30,13 +30,13 @@ from cyton_grasp_planner.motion.planner import (
 from cyton_grasp_planner.motion.reach import ArmReach, Route
 from cyton_grasp_planner.motion.scene import ArmScene, Held
 from cyton_grasp_planner.motion.setdown import BothEnds, Setdown
-from cyton_grasp_planner.motion.trajectory import Trajectory, timed, top_speeds
+from cyton_grasp_planner.motion.trajectory import RAMP, Trajectory, timed, top_speeds
 
 _GRASPS = 3  # The later ones are for when no path leads to the best.
 _FIRM = 0.15  # An epsilon below this earns a second, longer search.
 _SECOND_LOOK = 200_000  # Its annealing steps.
 _TRAVEL_TIME_LIMIT = 1.0  # [s] For each grasp.
-_OVERSHOOT = 9e-4  # [rad] Less than a follower forgives.
+_OVERSHOOT = 1.8e-3  # Of a joint's range: a little less than a follower forgives.
 _CAREFUL = 0.5  # Of the speed, close to the body, where a servo's lag would matter.
 
 
@@ -68,12 +68,14 @@ class PickPlan:
         grasp: In the body's frame, for the arm's hand.
         steps: In order: open, travel, approach, close, hold and lift.
         route: The paths of the approach and the lift.
+        seed: What it was planned with, so that a place looks first at the same spots.
     """
 
     body: str
     grasp: Grasp
     steps: tuple[Step, ...]
     route: Route
+    seed: int = 0
 
     @property
     def held(self) -> Held:
@@ -120,7 +122,7 @@ def plan_pick(
         raise NoSolutionError(f"{body!r} is fixed in place.", {"fixed body": 1})
     check_start(ArmScene(world), posture)
     wanted, rejections, cause = "the chosen grasp" if grasps else "any grasp", Counter[str](), ""
-    setdown = destination and Setdown(world, body, destination, seed=seed)
+    setdown = Setdown(world, body, destination, seed=seed) if destination else None
     if not grasps:
         grasps, rejections = _find_grasps(reach, setdown, target.body, seed, friction, cancel)
     for grasp in grasps:
@@ -158,7 +160,7 @@ def plan_pick(
             Step("hold", hold=body),
             Step("lift", raised),
         )
-        return PickPlan(body, grasp, steps, route)
+        return PickPlan(body, grasp, steps, route, seed)
     check_cancel(cancel)
     raise NoSolutionError(f"The arm cannot get to {wanted} of {body!r}.{cause}", rejections)
 
@@ -185,7 +187,7 @@ def _find_grasps(
     )
     plan = search(seed=seed)
     grasps = list(plan.grasps)
-    if grasps[0].epsilon < _FIRM:
+    if grasps[0].epsilon < _FIRM and not (setdown and setdown.spent):
         with suppress(NoSolutionError):
             grasps += search(seed=abs(seed - 1), steps=_SECOND_LOOK).grasps
     return sorted(grasps, key=lambda grasp: -grasp.score)[:_GRASPS], Counter(plan.rejections)
@@ -208,10 +210,19 @@ def move_arm(robot: Robot, path: Floats, speed: float) -> Trajectory:
     """The arm's careful move along a tool line. It leaves the fingers, and their squeeze, alone."""
     arm = arm_mask(robot)
     trajectory = timed(robot, [path], joint_names(robot, arm), _CAREFUL * speed)
-    if trajectory.duration:  # A cubic may swing past a limit that the line only meets.
-        swept, (lower, upper) = trajectory.sweep(9)[0], robot.limits[:, arm]
-        past = np.maximum(lower - swept, swept - upper).max(axis=(0, 1))
-        if past.max() > _OVERSHOOT:
-            joint = trajectory.joint_names[past.argmax()]
-            raise NoSolutionError(f"The straight line would take {joint} past its limit.")
-    return trajectory
+    if not trajectory.duration:
+        return trajectory
+    # Where the line meets a joint's limit, a cubic may swing past it.
+    swept, (lower, upper) = trajectory.sweep(17)[0], robot.limits[:, arm]
+    slack = _OVERSHOOT * np.minimum(upper - lower, 2 * np.pi)
+    if not (past := (np.maximum(lower - swept, swept - upper) > slack).any(axis=(0, 1))).any():
+        return trajectory
+    from scipy.interpolate import PchipInterpolator
+
+    times, velocities = trajectory.times, trajectory.velocities.copy()
+    monotone = PchipInterpolator(times, trajectory.positions[:, past])
+    velocities[1:-1, past] = monotone(times[1:-1], 1)
+    trajectory = replace(trajectory, velocities=velocities)
+    tops = top_speeds(robot, _CAREFUL * speed)[arm]
+    fastest, hardest = (np.abs(trajectory.sweep(17)[1:]) / tops).max(axis=(1, 2, 3))
+    return trajectory.stretched(max(1.0, fastest, np.sqrt(hardest * RAMP)))

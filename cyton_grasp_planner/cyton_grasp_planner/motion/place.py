@@ -2,7 +2,9 @@
 
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -149,7 +151,11 @@ def _route(
         object_from_pregrasp=invert(shift) @ grasp.object_from_pregrasp,
     )
     lying = (origin @ shift)[:3, :3]
-    return Setdown(world, pick.body, destination, rotation=lying, seed=seed).route(grasp)
+    setdown = partial(Setdown, world, pick.body, destination, rotation=lying)
+    if destination.on:
+        with suppress(NoSolutionError):
+            return setdown(seed=pick.seed).route(grasp)
+    return setdown(seed=seed, thorough=True).route(grasp)
 
 
 def _released_at(world: World, route: Route) -> Floats:

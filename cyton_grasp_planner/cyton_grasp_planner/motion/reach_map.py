@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
 from cyton_grasp_planner.errors import InputError
-from cyton_grasp_planner.geometry.arrays import Floats
+from cyton_grasp_planner.geometry.arrays import Bools, Floats
 from cyton_grasp_planner.geometry.pose import transform_points
 from cyton_grasp_planner.ik.chain import chain_to
 from cyton_grasp_planner.ik.solver import IkSolver
@@ -117,11 +117,11 @@ class Deftness:
             shares[rows] = self._reached(poses.reshape(-1, 4, 4)).reshape(len(rows), -1).mean(1)
         return shares
 
-    def _reached(self, poses: Floats) -> Floats:
+    def _reached(self, poses: Floats) -> Bools:
         postures, solved = self._solver.solve_many(poses, self._start)
         if self._cell is None:
-            return solved.astype(float)
-        reached, waiting = np.zeros(len(poses)), np.flatnonzero(solved)
+            return solved
+        reached, waiting = np.zeros(len(poses), dtype=bool), np.flatnonzero(solved)
         postures, solved, start = postures[solved], solved[solved], self._start.copy()
         for turn in range(_POSTURES):
             if turn:
@@ -129,8 +129,8 @@ class Deftness:
                 start[self._drivers] = drawn[self._drivers]
                 postures, solved = self._solver.solve_many(poses[waiting], start, seed=turn)
             clear = (measure(self._cell, postures[solved], TOUCH) >= TOUCH).all(axis=1)
-            reached[waiting[solved][clear]] = 1.0
-            waiting = waiting[reached[waiting] == 0]
+            reached[waiting[solved][clear]] = True
+            waiting = waiting[~reached[waiting]]
         return reached
 
 

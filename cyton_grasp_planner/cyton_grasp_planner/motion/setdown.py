@@ -26,6 +26,7 @@ _SCOUTED, _SPOTS, _YAWS = 96, 16, 24
 _ORIENTATIONS = 24
 _MOST_GRASPS = 40  # Of a search that has many spots to try for each.
 _ROUTES = 10  # Tried for each grasp and drop.
+_UNTRIED = "left untried at the destination"
 _REFUSALS = (
     "out of reach at the destination",
     "with the arm in collision at the destination",
@@ -42,6 +43,7 @@ class Setdown:
         destination: Where it goes.
         rotation: (3, 3) How the body lay, and will lie again; by default as in `world`.
         seed: For the spots and for inverse kinematics.
+        thorough: Try many spots from all over, for a grasp that the best few do not suit.
 
     Raises:
         InputError: A name is unknown.
@@ -56,6 +58,7 @@ class Setdown:
         *,
         rotation: Floats | None = None,
         seed: int = 0,
+        thorough: bool = False,
     ) -> None:
         placed, robot = world.body(body), world.arm.robot
         lying = placed.world_from_body[:3, :3] if rotation is None else rotation
@@ -67,8 +70,11 @@ class Setdown:
         near = np.flatnonzero(away < deftness.radius + placed.body.torque_radius)
         if not len(near):
             raise NoSolutionError(f"{self._reason}: that is out of the arm's reach.")
-        if destination.on:
-            rng = np.random.default_rng(int(seed) % 2**63)
+        rng = np.random.default_rng(int(seed) % 2**63)
+        if thorough:
+            near = rng.permutation(near)[: 2 * _SCOUTED]
+            near = near[np.argsort(-room[near])]
+        elif destination.on:
             near = near[np.argsort(-room[near] - 0.2 * rng.random(len(near)))[:_SCOUTED]]
             merit = room[near] * (deftness.at(points[near]) + 1e-3)
             near = near[np.argsort(-merit, kind="stable")[:_SPOTS]]
@@ -85,6 +91,11 @@ class Setdown:
         self._middle = np.clip(robot.limits, -math.tau, math.tau).mean(axis=0)
         others = tuple(each for each in world.bodies if each is not placed)
         self._cell = ArmScene(replace(world, bodies=others)).cell
+
+    @property
+    def spent(self) -> bool:
+        """Whether it has tried as many grasps as it will."""
+        return len(self._poses) > _YAWS and len(self._found) >= _MOST_GRASPS
 
     def attains(self, object_from_hand: Floats) -> Bools:
         """(n,) False for hand poses (n, 4, 4) that the joints cannot take at a fixed pose."""
@@ -106,8 +117,8 @@ class Setdown:
 
     def _search(self, grasp: Grasp) -> Route | str:
         if grasp not in self._found:
-            if len(self._poses) > _YAWS and len(self._found) >= _MOST_GRASPS:
-                return "left untried at the destination"
+            if self.spent:
+                return _UNTRIED
             self._found[grasp] = self._best_route(grasp)
         return self._found[grasp]
 
@@ -155,4 +166,6 @@ class BothEnds:
 
     def refusal(self, grasp: Grasp) -> str | None:
         """Why a grasp will not do, or None."""
+        if self._setdown.spent:
+            return _UNTRIED
         return self._reach.refusal(grasp) or self._setdown.refusal(grasp)

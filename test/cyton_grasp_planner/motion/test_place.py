@@ -9,7 +9,7 @@ from cyton_grasp_planner.geometry.pose import difference, from_position, from_rp
 from cyton_grasp_planner.kinematics.forward import base_pose, link_pose
 from cyton_grasp_planner.motion.base import with_base_at
 from cyton_grasp_planner.motion.destination import Destination, rests_on, spots_for
-from cyton_grasp_planner.motion.pick import plan_pick
+from cyton_grasp_planner.motion.pick import move_arm, plan_pick
 from cyton_grasp_planner.motion.place import plan_pick_and_place, plan_place, release_pose
 from cyton_grasp_planner.motion.scene import Held
 from support.arms import Oracle, assert_within_limits, followed, with_box
@@ -57,20 +57,16 @@ def test_a_die_is_set_on_another_body_with_the_same_side_up(support, top):
 
 
 def test_the_grasp_is_chosen_to_suit_both_ends():
-    """A die that is to be turned on to its side cannot be held as it would be for a plain pick."""
-    start, refused = world().arm.posture, 0
-    for yaw in (0.0, 1.6, 3.1):
-        wanted = from_rpy(SPOT, (0, np.pi / 2, 0))
-        wanted[:3, :3] = wanted[:3, :3] @ from_rpy(SPOT, (0, 0, yaw))[:3, :3]
+    for yaw in (0.8, -0.8, 1.4, -1.4, 2.0):
+        destination = Destination(pose=from_rpy(SPOT, (0, 0, yaw)))
         try:
-            plan_place(world(), plain_pick(), plain_pick().route.lift[-1], Destination(pose=wanted))
+            plan_place(world(), plain_pick(), plain_pick().route.lift[-1], destination)
         except NoSolutionError:
-            refused += 1
-    assert refused
-
-    wanted = from_rpy(SPOT, (0, 0, 0.7))
-    pick, steps = plan_pick_and_place(world(), "d6", start, Destination(pose=wanted), home=True)
-    shift, turn = difference(let_go_at(world(), pick, steps), wanted)
+            break
+    else:
+        pytest.fail("the grasp of a plain pick suits every yaw")
+    pick, steps = plan_pick_and_place(world(), "d6", world().arm.posture, destination, home=True)
+    shift, turn = difference(let_go_at(world(), pick, steps), destination.pose)
     assert shift < 0.0031 and turn < 1e-4
 
 
@@ -121,3 +117,13 @@ def test_spots_in_a_tray_are_on_its_floor_and_roomier_away_from_its_contents():
 def test_a_bad_destination_is_refused_with_its_cause(fields, error, words):
     with pytest.raises(error, match=words):
         plan_pick(world(), "d6", world().arm.posture, destination=Destination(**fields))
+
+
+def test_a_line_that_meets_a_joint_limit_is_timed_without_passing_it():
+    robot = world().arm.robot
+    path = np.tile(robot.rest, (6, 1))
+    path[:, 0] += np.linspace(0, 0.5, 6)
+    path[:, 3] = robot.limits[1, 3] - np.array([0, 0, 0.14, 0.28, 0.42, 0.56])
+    trajectory = move_arm(robot, path, 1.0)
+    assert trajectory.sweep(50)[0][..., 3].max() <= robot.limits[1, 3] + 1e-9
+    assert_within_limits(robot, trajectory)

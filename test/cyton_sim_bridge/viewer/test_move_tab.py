@@ -23,6 +23,7 @@ def test_the_brightest_dots_lie_in_the_ring_where_the_dice_are(served):
     user.read(r"d6: \d+ ×")
     user.press("Show reach")
     user.read("share of the orientations", COMPILING)
+    user.wait(lambda: page.canvas.layers.get("reach"))
     x, y, z = page.canvas.layers["reach"][-1].shapes[0].mesh.vertices.T
     assert 0.32 < np.median(np.hypot(x - 0.03, y)) < 0.38 and np.ptp(z) < 0.02
     user.press("Hide reach")
@@ -37,7 +38,7 @@ def test_a_ghost_plays_the_move_to_the_sliders(served):
     user.wait(lambda: page.now.world.arm.joints.get("shoulder_roll") == 0)
     user.press("Preview")
     user.read(r"s, proved clear", COMPILING)
-    user.wait(lambda: user.drawn("preview"))
+    user.wait(lambda: user.drawn("preview") and page.canvas.layers.get("preview"))
 
     def apart():
         ghost, arm = (page.canvas.layers[name][-1].world_from_part for name in ("preview", "arm"))
