@@ -96,8 +96,8 @@ def _ring(robot: Robot, mount: bytes, layer: int) -> tuple[Floats, float, Floats
     deftness = Deftness(World((PlacedRobot("arm", robot, pose),)), _ORIENTATIONS)
     bearings = np.exp(1j * np.arange(_BEARINGS) * math.tau / _BEARINGS)
     flat = np.outer(np.linspace(0, deftness.radius, _RADII), bearings).ravel()
-    flat = flat + complex(*deftness.center[:2])
     points = np.column_stack([flat.real, flat.imag, np.full(len(flat), layer * _LAYER)])
+    points[:, :2] += deftness.center[:2]
     table = deftness.at(points).reshape(_RADII, _BEARINGS)
     table = np.column_stack([table, table[:, 0]]) / max(table.max(), 1e-9)
     return deftness.center, deftness.radius, table

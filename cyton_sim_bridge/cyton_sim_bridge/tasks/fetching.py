@@ -28,6 +28,10 @@ _AGREE = 0.01, 0.03  # [m], [rad] Between the scene and the odometry.
 _LOOKS, _DRIVES = 10, 4
 
 
+class PutBackError(NoSolutionError):
+    """A body was picked up but could not be set down. Another grasp may do better."""
+
+
 class Fetcher:
     """One robot's errands.
 
@@ -140,7 +144,7 @@ class Fetcher:
             self._rig.place(None)
         except NoSolutionError as error:
             raise HaltError(f"{body!r} is still in the hand. {cause} {error}") from error
-        raise NoSolutionError(f"{cause} It was put back.")
+        raise PutBackError(f"{cause} It was put back.")
 
     def _worthwhile(self, view: View, points: Floats, room: Floats, seed: int) -> Floats:
         """The roomiest of a destination's spots that the base has a good stand for."""

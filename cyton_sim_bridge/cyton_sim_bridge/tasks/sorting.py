@@ -10,7 +10,7 @@ from cyton_grasp_planner.errors import InputError, NoSolutionError
 from cyton_grasp_planner.kinematics.forward import base_pose
 from cyton_grasp_planner.model.world import World
 from cyton_grasp_planner.motion.destination import Destination, rests_on
-from cyton_sim_bridge.tasks.fetching import Fetcher
+from cyton_sim_bridge.tasks.fetching import Fetcher, PutBackError
 from cyton_sim_bridge.tasks.rig import HaltError, Rig, SlipError
 
 _TRIES = 3  # For a body that slips.
@@ -57,7 +57,7 @@ def sort(
 ) -> Report:
     """Set bodies on or in another, nearest first, and then send the arm to rest.
 
-    A body that slips is tried again. One that cannot be planned for gets a second chance once
+    A body that slips, or is put back, is tried again. One that cannot be planned for gets a second chance once
     others have moved, since they may have been in its way.
 
     Args:
@@ -98,7 +98,7 @@ def sort(
                 fetcher.fetch(name, destination, seed=(seed + tries[name] - 1) % 2**32)
                 causes[name] = f"It slipped, or rolled out, each of the {tries[name]} times."
                 moved = bool(refused)
-            except SlipError as error:
+            except (SlipError, PutBackError) as error:
                 causes[name] = str(error)
                 say(str(error))
             except NoSolutionError as error:
