@@ -57,7 +57,9 @@ def run(seeds: range = range(_SCENES)) -> list[Figure]:
         progress(" ".join([head, *remarks]))
     count, spent = len(seeds), time.process_time() - began
     return [
-        Figure(f"scenes with the d6 to d20 all sorted, of {count}", succeeded, "scenes", target=_TARGET),
+        Figure(
+            f"scenes with the d6 to d20 all sorted, of {count}", succeeded, "scenes", target=_TARGET
+        ),
         Figure(f"those dice in the tray, of {dice}", sorted_dice, "dice"),
         Figure("scenes in which the base had to drive", drove, "scenes"),
         Figure("the robot's time for a scene, mean", simulated / count, "s", False),

@@ -20,7 +20,9 @@ from cyton_sim_bridge.launcher.processes import Launch
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
-    parser.add_argument("file", metavar="FILE", help="a path, or demo, sim, hardware, sort or planner")
+    parser.add_argument(
+        "file", metavar="FILE", help="a path, or demo, sim, hardware, sort or planner"
+    )
     parser.add_argument("assignments", metavar="name:=value", nargs="*", default=[])
     parser.add_argument("--show-args", action="store_true", help="list the file's arguments")
     parser.add_argument(

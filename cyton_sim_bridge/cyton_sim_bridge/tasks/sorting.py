@@ -57,8 +57,8 @@ def sort(
 ) -> Report:
     """Set bodies on or in another, nearest first, and then send the arm to rest.
 
-    A body that slips, or is put back, is tried again. One that cannot be planned for gets a second chance once
-    others have moved, since they may have been in its way.
+    A body that slips, or is put back, is tried again. One that cannot be planned for gets a
+    second chance once others have moved, since they may have been in its way.
 
     Args:
         rig: The robot.
