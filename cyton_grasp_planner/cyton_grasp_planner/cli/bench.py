@@ -86,5 +86,5 @@ def _cells(figure: Figure) -> list[str]:
         {None: "", True: "yes", False: "NO"}[figure.met],
         figure.peer,
         shown(figure.peer_value),
-        "" if figure.ratio is None else f"{figure.ratio:.1f}x",
+        "" if figure.ratio is None else f"{figure.ratio:.{1 if figure.ratio > 0.5 else 3}f}x",
     ]
