@@ -6,6 +6,8 @@ defining module and of every module in this package that it imports, directly or
 the file formats and the errors are left out: compiled code must read nothing from them.
 """
 
+import contextlib
+import fcntl
 import functools
 import hashlib
 import os
@@ -90,7 +92,12 @@ class _Cache(caching.FunctionCache):
 
     def save_overload(self, sig: Any, data: Any) -> None:
         try:
-            super().save_overload(sig, data)
+            # Unlocked, two processes could give two signatures the same file.
+            self._impl.locator.ensure_cache_path()
+            with Path(self.cache_path, "lock").open("w") as lock:
+                with contextlib.suppress(OSError):  # Some network file systems have no locks.
+                    fcntl.flock(lock, fcntl.LOCK_EX)
+                super().save_overload(sig, data)
         except OSError:  # With nowhere to write, every run compiles, but it still works.
             return
 

@@ -29,7 +29,7 @@ PERIODS = {  # [s] The least time between two messages of each topic that is kep
 }
 
 
-def thin(source, destination):
+def thin(source: Path, destination: Path) -> None:
     """Copy only what an evaluation needs. The mirror supplies the rest in a replay."""
     due = dict.fromkeys(PERIODS, 0.0)
     with BagWriter(destination) as writer:
@@ -45,4 +45,4 @@ if __name__ == "__main__":
     check_new_bag(sys.argv[1])
     with tempfile.TemporaryDirectory() as folder:
         record_picks(Path(folder, "whole"), PICKS)
-        thin(Path(folder, "whole"), sys.argv[1])
+        thin(Path(folder, "whole"), Path(sys.argv[1]))

@@ -42,7 +42,7 @@ class Effort:
 def measure(episode: Episode, namespace: str, effort: Effort, threads: int = 1) -> Record:
     """All but the verdict, which `records.decide` adds. It does not depend on `threads`."""
     attempt = episode.attempt
-    record = identify(attempt, namespace) | {
+    record: dict[str, Any] = identify(attempt, namespace) | {
         "evidence": {},
         "real_arm": dict(episode.facts) or None,
         "errors": _errors(episode) if episode.world and not attempt.refused else {},
