@@ -14,6 +14,7 @@ from cyton_grasp_planner.dataset.destination import check_new_bag
 from cyton_grasp_planner.dataset.writing import BagWriter
 from cyton_sim_bridge.ros.staged_picks import Staged, record_picks
 
+CHECKOUT = Path(__file__).resolve().parents[2]
 PICKS = [Staged("d20", 0), Staged("d6", 1, "taken"), Staged("d10", 2, "opened")]
 PERIODS = {  # [s] The least time between two messages of each topic that is kept.
     "/grasp_attempt": 0.0,
@@ -32,11 +33,14 @@ PERIODS = {  # [s] The least time between two messages of each topic that is kep
 def thin(source: Path, destination: Path) -> None:
     """Copy only what an evaluation needs. The mirror supplies the rest in a replay."""
     due = dict.fromkeys(PERIODS, 0.0)
+    # The scene names its meshes by their paths. A name of the same length keeps the message valid.
+    checkout = bytes(CHECKOUT)
+    blank = b"/".ljust(len(checkout), b"x")
     with BagWriter(destination) as writer:
         for channel, time, data in Bag(source).messages(lambda channel: channel.topic in PERIODS):
             if time * 1e-9 >= due[channel.topic]:
                 due[channel.topic] = time * 1e-9 + PERIODS[channel.topic]
-                writer.write(channel, time, data)
+                writer.write(channel, time, bytes(data).replace(checkout, blank))
 
 
 if __name__ == "__main__":
