@@ -132,7 +132,12 @@ def test_the_real_arm_never_moves_on_the_strength_of_a_simulated_drive(lab):
     lab.spin(0.2)
     assert lab.call(Trigger, "sim/restart").success
     scene_where(lab, simulated=False)
-    assert "rehearsed while" in lab.run_action(Perform, "perform").status.message
+
+    def answer():  # It is busy until the restarted arm is back at the target.
+        status = lab.run_action(Perform, "perform").status
+        return status.code != Status.BUSY and status.message
+
+    assert "rehearsed while" in lab.wait_until(answer)
     assert np.ptp([message.position for message in real], axis=0).max() == 0
 
     configure(lab, rehearse=False, drive_sim=False)

@@ -15,6 +15,7 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
 
+from cyton_grasp_planner.formats.load import load_robot
 from cyton_grasp_planner.geometry.pose import from_position
 from cyton_grasp_planner.ros.geometry import pose_to_message
 from support.browser import choose, chromium, in_plain_view, needs_chromium, press, row
@@ -136,7 +137,9 @@ def test_a_gripper_that_is_taken_off_is_drawn_where_the_simulator_has_it(ros, us
     def aside():
         return (np.linalg.norm(parts() - (-0.6, 0.0, 0.5), axis=1) < 0.1).sum()
 
-    whole, piece = len(parts()), ros.call(TakeAway, "sim/unmount", name="arm/gripper_palm").name
+    whole = sum(bool(link.visuals) for link in load_robot("cyton_alpha").links)
+    user.wait(lambda: len(parts()) == whole)
+    piece = ros.call(TakeAway, "sim/unmount", name="arm/gripper_palm").name
     robot = Robot(name=piece, pose=pose_to_message(from_position((-0.6, 0.0, 0.5))))
     assert ros.call(MountRobot, "sim/mount", robot=robot).status.code == 0
     user.wait(lambda: aside() >= 3 and len(parts()) == whole)

@@ -13,6 +13,7 @@ from cyton_grasp_msgs.action import SearchGrasps
 from cyton_grasp_msgs.msg import Mesh, MeshFile, Shape, Status
 from cyton_grasp_msgs.srv import EvaluateGrasp, PlanGrasps, RegisterHand
 from geometry_msgs.msg import Point, TransformStamped
+from rcl_interfaces.msg import ParameterType
 from rcl_interfaces.srv import DescribeParameters, ListParameters, SetParameters
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
@@ -353,7 +354,8 @@ def test_parameters_are_described_and_bounded(ros):
     assert len(described) >= 9
     for about in described:
         assert about.description
-        assert about.integer_range or about.floating_point_range or about.name == "frame_prefix"
+        number = about.type in (ParameterType.PARAMETER_INTEGER, ParameterType.PARAMETER_DOUBLE)
+        assert bool(about.integer_range or about.floating_point_range) == number
 
 
 def test_replies_are_stamped_with_simulated_time_and_limits_hold_while_it_stands_still(ros):

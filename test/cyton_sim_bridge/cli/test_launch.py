@@ -91,7 +91,7 @@ def test_show_args_lists_defaults():
 
 @pytest.mark.parametrize(
     ("words", "named"),
-    [(["dmeo"], "demo, hardware, planner, sim"), (["demo", "port=x"], "name:=value")],
+    [(["dmeo"], "demo, hardware, planner, replay, sim"), (["demo", "port=x"], "name:=value")],
 )
 def test_bad_words_are_refused(words, named):
     result = cyton_grasp("launch", *words)

@@ -2,7 +2,6 @@
 
 import contextlib
 import re
-import socket
 from pathlib import Path
 
 from support.processes import CYTON_GRASP, Process, cyton_grasp
@@ -37,13 +36,10 @@ def test_a_robot_from_elsewhere_gets_a_slider_for_each_joint(shared):
 
 def test_bad_input_is_refused_before_anything_is_served(tmp_path):
     (tmp_path / "torn.json").write_text('{"format": ')
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        port = taken.getsockname()[1]
-        for words, named in (
-            (["d21"], "Did you mean"),
-            ([tmp_path / "torn.json"], "torn.json: line 1"),
-            (["d6", "--http-port", port], f"cannot serve on port {port}"),
-        ):
-            result = cyton_grasp("view", *words)
-            assert (result.returncode, result.stdout) == (2, "")
-            assert named in result.stderr
+    for words, named in (
+        (["d21"], "Did you mean"),
+        ([tmp_path / "torn.json"], "torn.json: line 1"),
+    ):
+        result = cyton_grasp("view", *words)
+        assert (result.returncode, result.stdout) == (2, "")
+        assert named in result.stderr

@@ -60,6 +60,8 @@ class Pacing:
         elapsed, self._ticked = now - (self._ticked or now), now
         if not simulator.paused:
             self._run(min(elapsed, _MAX_CATCH_UP) * simulator.pace)
+        else:  # Single steps are no part of the pace.
+            self._measured, self._achieved = (now, simulator.now()), 0.0
         if (span := now - self._measured[0]) >= _REPORT_PERIOD:
             self._achieved = (simulator.now() - self._measured[1]) / span
             self._measured, self._said = (now, simulator.now()), None
