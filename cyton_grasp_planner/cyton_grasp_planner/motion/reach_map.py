@@ -125,7 +125,7 @@ class Deftness:
         postures, solved, start = postures[solved], solved[solved], self._start.copy()
         for turn in range(_POSTURES):
             if turn:
-                drawn = np.random.default_rng(turn).uniform(*self._limits)
+                drawn = np.asarray(np.random.default_rng(turn).uniform(*self._limits))
                 start[self._drivers] = drawn[self._drivers]
                 postures, solved = self._solver.solve_many(poses[waiting], start, seed=turn)
             clear = (measure(self._cell, postures[solved], TOUCH) >= TOUCH).all(axis=1)
