@@ -8,7 +8,7 @@ import pytest
 import trimesh
 
 from cyton_grasp_planner.collision.queries import collides
-from cyton_grasp_planner.formats.load import load_world
+from cyton_grasp_planner.formats.load import load_robot, load_world
 from cyton_grasp_planner.geometry.pose import difference, from_position, from_rpy
 from cyton_grasp_planner.kinematics.forward import base_pose, link_pose
 from cyton_sim_bridge.viewer import looks
@@ -159,10 +159,12 @@ def test_a_free_gripper_approaches_closes_and_is_scored_as_it_is_dragged(user, w
 def test_eigengrasp_sliders_move_the_fingers(user):
     user.set("Hand", "three_finger_hand")
     user.press("Bring a free hand")
-    user.wait(lambda: user.drawn("hand") and "Shape 1" in str(user.controls), timeout=COMPILING)
+    links = sum(bool(link.visuals) for link in load_robot("three_finger_hand").links)
+    user.wait(lambda: len(user.drawn("hand")) == links, timeout=COMPILING)
+    user.control("Shape 1")
     user.read("The fingers are open")
     for label in ("Closure", "Shape 1"):
-        tip = f"/hand/{len(user.drawn('hand')) - 1}"
+        tip = f"/hand/{links - 1}"
         before = user.pose(tip)
         user.set(label, 0.5)
         user.wait(lambda t=tip, b=before: difference(user.pose(t), b)[1] > 0.02)
