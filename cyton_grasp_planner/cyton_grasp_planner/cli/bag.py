@@ -11,6 +11,7 @@ Examples:
 import argparse
 
 from cyton_grasp_planner.cli import bag_evaluate, bag_info, bag_mark, bag_play, bag_record
+from cyton_grasp_planner.cli.subcommands import add_subcommand
 
 _ACTIONS = {
     "info": bag_info,
@@ -25,13 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare each action and its arguments."""
     actions = parser.add_subparsers(metavar="ACTION", dest="action", required=True)
     for name, module in _ACTIONS.items():
-        action = actions.add_parser(
-            name,
-            help=(module.__doc__ or name).splitlines()[0],
-            description=module.__doc__,
-            formatter_class=argparse.RawDescriptionHelpFormatter,
-        )
-        module.add_arguments(action)
+        add_subcommand(actions, name, module)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -8,14 +8,14 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cyton_grasp_planner.cli.output import progress
+from cyton_grasp_planner.cli.loopback import check_domain, loopback_variables
+from cyton_grasp_planner.cli.output import printable, progress
 from cyton_grasp_planner.errors import InputError
 
 if TYPE_CHECKING:
     from cyton_grasp_planner.dataset.outside import Given
 
 _CHECKOUT = Path(__file__).resolve().parents[3]
-_LAST_DOMAIN = 232
 
 
 def positive(text: str) -> float:
@@ -34,7 +34,7 @@ def seconds(text: str) -> float:
 
 def tell(text: str) -> None:
     """Progress that may quote a bag, whose control characters are shown, not obeyed."""
-    progress(text if text.isprintable() else repr(text)[1:-1])
+    progress(printable(text))
 
 
 def add_given(parser: argparse.ArgumentParser) -> None:
@@ -75,14 +75,7 @@ def loopback_environment() -> dict[str, str]:
             "cyton_sim_bridge's loopback.xml is missing, so ROS traffic cannot be kept on this "
             "machine; pass --network to use your own ROS settings"
         )
-    return {
-        "RMW_IMPLEMENTATION": "rmw_fastrtps_cpp",
-        "FASTRTPS_DEFAULT_PROFILES_FILE": str(profile),
-        "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
-        "ROS_LOCALHOST_ONLY": "",
-        "ROS_DISCOVERY_SERVER": "",
-        "ROS_STATIC_PEERS": "",
-    }
+    return loopback_variables(profile)
 
 
 def join_graph(args: argparse.Namespace) -> None:
@@ -91,8 +84,6 @@ def join_graph(args: argparse.Namespace) -> None:
         import_module("rclpy")
     except ImportError:
         raise InputError("this needs ROS 2, and rclpy is not installed or not sourced") from None
-    domain = os.environ.get("ROS_DOMAIN_ID") or "0"
-    if not (domain.isdecimal() and int(domain) <= _LAST_DOMAIN):
-        raise InputError(f"ROS_DOMAIN_ID is {domain!r}, not a number from 0 to {_LAST_DOMAIN}")
+    check_domain(os.environ.get("ROS_DOMAIN_ID"))
     if not args.network:
         os.environ.update(loopback_environment())

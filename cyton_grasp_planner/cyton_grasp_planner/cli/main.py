@@ -13,6 +13,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module, metadata
 
+from cyton_grasp_planner.cli.subcommands import add_subcommand
 from cyton_grasp_planner.errors import CytonGraspError, NoSolutionError
 
 _OWN = (
@@ -40,14 +41,7 @@ def _parser(wanted: str) -> argparse.ArgumentParser:
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, module_name in _commands(wanted).items():
         module = import_module(module_name)
-        command = commands.add_parser(
-            name,
-            help=(module.__doc__ or name).splitlines()[0],
-            description=module.__doc__,
-            formatter_class=argparse.RawDescriptionHelpFormatter,
-        )
-        module.add_arguments(command)
-        command.set_defaults(run_command=module.run)
+        add_subcommand(commands, name, module).set_defaults(run_command=module.run)
     return parser
 
 

@@ -22,7 +22,7 @@ def print_json(result: Any) -> None:
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Print aligned columns. Control characters in a cell are shown, not obeyed."""
-    cells = [[_printable(str(cell)) for cell in line] for line in (header, *rows)]
+    cells = [[printable(str(cell)) for cell in line] for line in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for line in cells:
         print("  ".join(map(str.ljust, line, widths)).rstrip())
@@ -47,7 +47,7 @@ def waiting(activity: str, after: float = 2.0) -> Iterator[None]:
         if done.wait(after):
             return
         while not done.is_set():
-            line = f"{_printable(activity)} ... {time.monotonic() - began:.0f} s"
+            line = f"{printable(activity)} ... {time.monotonic() - began:.0f} s"
             print(f"\r{line}" if terminal else f"{line}\n", end="", file=sys.stderr, flush=True)
             done.wait(1.0 if terminal else 15.0)
         if terminal:
@@ -62,5 +62,6 @@ def waiting(activity: str, after: float = 2.0) -> Iterator[None]:
         reporter.join()
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
+    """The text, with any control characters spelt out."""
     return text if text.isprintable() else repr(text)[1:-1]

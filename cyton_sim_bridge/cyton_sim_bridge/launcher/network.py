@@ -6,12 +6,12 @@ import random
 import socket
 from collections.abc import Iterator
 
+from cyton_grasp_planner.cli.loopback import check_domain, loopback_variables
 from cyton_grasp_planner.errors import InputError, NoSolutionError
 from cyton_sim_bridge.launcher import locate
 
 # Above the low numbers that people choose by hand; 101 is the last whose ports are not ephemeral.
 _PRIVATE_DOMAINS = range(32, 102)
-_LAST_DOMAIN = 232
 # DDS gives each domain 250 UDP ports. Its first participant listens at offset 10, and the last
 # port is one that no participant reaches.
 _FIRST_PORT, _PORTS_PER_DOMAIN, _PARTICIPANT_OFFSET = 7400, 250, 10
@@ -26,22 +26,13 @@ def loopback_environment() -> dict[str, str]:
     profile = locate.loopback_profile()
     if not profile.is_file():
         raise InputError(f"{profile} is missing, so ROS traffic cannot be kept on this machine")
-    return {
-        "RMW_IMPLEMENTATION": "rmw_fastrtps_cpp",
-        "FASTRTPS_DEFAULT_PROFILES_FILE": str(profile),
-        # Any other range makes ROS add transports of its own, which listen on every interface.
-        "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
-        "ROS_LOCALHOST_ONLY": "",
-        "ROS_DISCOVERY_SERVER": "",
-        "ROS_STATIC_PEERS": "",
-    }
+    return loopback_variables(profile)
 
 
 @contextlib.contextmanager
 def local_graph(domain: str | None = None) -> Iterator[None]:
     """Put this process and its children on loopback, in that ROS domain or else a private one."""
-    if domain and not (domain.isdecimal() and int(domain) <= _LAST_DOMAIN):
-        raise InputError(f"ROS_DOMAIN_ID is {domain!r}, not a number from 0 to {_LAST_DOMAIN}")
+    check_domain(domain)
     with contextlib.nullcontext(domain) if domain else private_domain() as number:
         settings = loopback_environment() | {"ROS_DOMAIN_ID": str(number)}
         before = {name: os.environ[name] for name in settings if name in os.environ}
