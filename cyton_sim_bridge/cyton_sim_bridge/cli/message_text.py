@@ -7,6 +7,7 @@ from typing import Any
 
 import yaml
 
+from cyton_grasp_planner.cli.output import printable
 from cyton_grasp_planner.errors import InputError
 
 _LONGEST_LINE = 200
@@ -56,7 +57,7 @@ def show(values: Any, *, as_json: bool, separated: bool = False) -> None:
 def one_line(values: Any) -> str:
     """Text with its control characters shown; or the start of any other value, as JSON."""
     if isinstance(values, str):
-        return values if values.isprintable() else repr(values)[1:-1]
+        return printable(values)
     text = json.dumps(_finite(values))
     return text if len(text) <= _LONGEST_LINE else f"{text[:_LONGEST_LINE]} ..."
 

@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from cyton_grasp_planner.cli.output import printable
 from cyton_grasp_planner.errors import CytonGraspError, InputError
 
 MAX_LINE = 65_536
@@ -104,5 +105,5 @@ def _reply(answer: Answer, line: bytes) -> list[str]:
 def _send(client: socket.socket, lines: list[str]) -> None:
     """Control characters are escaped, so that no name or message can pass for two lines."""
     if lines:
-        shown = (line if line.isprintable() else repr(line)[1:-1] for line in lines)
+        shown = map(printable, lines)
         client.sendall("".join(f"{line}\n" for line in shown).encode())
