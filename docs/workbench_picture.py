@@ -6,7 +6,8 @@ from pathlib import Path
 
 from PIL import Image
 
-from cyton_sim_bridge.demo.session import compile_kernels, running_demo
+from cyton_grasp_planner.cli.compile import compile_missing
+from cyton_sim_bridge.demo.session import running_demo
 
 DOCS = Path(__file__).resolve().parent
 BODY, PATIENCE = "d20", 300.0  # [s]
@@ -20,7 +21,7 @@ def main() -> None:
     from support.browser import chromium, press
     from support.workbench import User
 
-    compile_kernels()
+    compile_missing()
     with running_demo("", http_port=0) as demo, User(demo.address()) as user:
         user.read("At the target")
         user.set("Body", BODY)

@@ -7,8 +7,8 @@
   <arg name="world" default="" description="A world file or a shipped world; empty for the arm's own"/>
   <arg name="drive_real" default="true" description="Whether the serial arm follows the target"/>
   <arg name="camera" default="false" description="Find the bodies, and guide picks, with cameras"/>
-  <arg name="cameras" default="overhead" description="Those to track with: a cameras file, or of overhead,wrist"/>
-  <arg name="camera_calibration" default="" description="A file from `calibrate-camera`"/>
+  <arg name="cameras" default="overhead" description="With `camera`, those to use: a cameras file, or of overhead,wrist"/>
+  <arg name="camera_calibration" default="" description="With `camera`, a file from `calibrate-camera`"/>
   <arg name="scene_source" default="auto" description="file, tracker, or auto: tracker with `camera`, else file"/>
   <arg name="namespace" default="" description="The namespace of every node"/>
   <arg name="frame_prefix" default="" description="Put before every frame's name, such as left/"/>

@@ -7,8 +7,8 @@
   <arg name="real_time_factor" default="1.0" description="Simulated seconds for each real one"/>
   <arg name="paused" default="false" description="Whether the simulator starts paused"/>
   <arg name="camera" default="false" description="Find the bodies, and guide picks, with cameras"/>
-  <arg name="cameras" default="overhead" description="Those to track with: a cameras file, or of overhead,wrist"/>
-  <arg name="camera_calibration" default="" description="A file from `calibrate-camera`"/>
+  <arg name="cameras" default="overhead" description="With `camera`, those to use: a cameras file, or of overhead,wrist"/>
+  <arg name="camera_calibration" default="" description="With `camera`, a file from `calibrate-camera`"/>
   <arg name="simulate_cameras" default="$(var camera)" description="Film the simulator; false for real cameras"/>
   <arg name="servo_error" default="0.0" description="Degrees by which the simulated servos' zeros may be off"/>
   <arg name="seed" default="0" description="For those errors, and the cameras' noise"/>

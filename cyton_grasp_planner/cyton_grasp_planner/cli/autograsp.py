@@ -15,7 +15,6 @@ from cyton_grasp_planner.cli.object_options import (
     add_object_arguments,
     graspit_hand,
     load_object,
-    model_reference,
 )
 from cyton_grasp_planner.cli.options import check_output
 from cyton_grasp_planner.cli.output import add_json_flag, numbers, print_json, print_table, waiting
@@ -104,6 +103,7 @@ def _set_up(args: argparse.Namespace) -> "tuple[Grasper, HandState, str, str]":
     from scipy.spatial.transform import Rotation
 
     from cyton_grasp_planner.formats.load import load_hand, load_world
+    from cyton_grasp_planner.formats.xacro_file import absolute_model
     from cyton_grasp_planner.geometry.pose import invert
     from cyton_grasp_planner.grasping.autograsp import Grasper
     from cyton_grasp_planner.grasping.setting import hand_of
@@ -127,4 +127,4 @@ def _set_up(args: argparse.Namespace) -> "tuple[Grasper, HandState, str, str]":
     pose[:3, 3] = args.position or pose[:3, 3]
     grasper = Grasper(hand, body, obstacles)
     start = grasper.state(pose, args.joints or joints)
-    return grasper, start, model_reference(hand_model), object_model
+    return grasper, start, absolute_model(hand_model), object_model

@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def compile_missing(*, cameras: bool) -> None:
+def compile_missing(*, cameras: bool = False) -> None:
     """Compile what is not yet cached, on several cores; tracking too if there are `cameras`."""
     stages = _STAGES | _CAMERA_STAGES if cameras else _STAGES
     missing = {name: module for name, module in stages.items() if not _receipt(module).exists()}

@@ -26,10 +26,11 @@ def add_object_arguments(parser: argparse.ArgumentParser) -> None:
 def load_object(args: argparse.Namespace) -> "tuple[Body, list[Obstacle], str]":
     """The object, what is in its way, and its model for the grasp file."""
     from cyton_grasp_planner.formats.load import load_body, load_world
+    from cyton_grasp_planner.formats.xacro_file import absolute_model
     from cyton_grasp_planner.grasping.obstacles import obstacles_around, sunk_in
 
     if not args.world:
-        return load_body(args.object, args.units), [], model_reference(args.object)
+        return load_body(args.object, args.units), [], absolute_model(args.object)
     if args.units:
         raise InputError("--units does not go with --world; give `units` in the world file")
     world = load_world(args.world, visuals=False)
@@ -48,11 +49,3 @@ def load_object(args: argparse.Namespace) -> "tuple[Body, list[Obstacle], str]":
 def graspit_hand(world: "World") -> "PlacedRobot | None":
     """A world's first GraspIt! hand."""
     return next((p for p in world.robots if p.robot.traits and p.robot.traits.is_hand), None)
-
-
-def model_reference(model: str) -> str:
-    """A model as the grasp file names it, so that the file works from any folder."""
-    from cyton_grasp_planner.formats.xacro_file import split_arguments
-
-    path = split_arguments(model)[0]
-    return os.path.abspath(path) + model[len(path) :] if os.path.isfile(path) else model

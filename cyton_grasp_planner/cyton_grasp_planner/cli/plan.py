@@ -16,7 +16,6 @@ from cyton_grasp_planner.cli import plan_cloud, plan_learned
 from cyton_grasp_planner.cli.object_options import (
     add_object_arguments,
     load_object,
-    model_reference,
 )
 from cyton_grasp_planner.cli.options import check_output
 from cyton_grasp_planner.cli.output import (
@@ -90,6 +89,7 @@ def run(args: argparse.Namespace) -> int:
     """Plan, and print or save the grasps."""
     from cyton_grasp_planner.formats.files import write_atomic
     from cyton_grasp_planner.formats.load import load_hand
+    from cyton_grasp_planner.formats.xacro_file import absolute_model
     from cyton_grasp_planner.grasping.grasp_file import (
         grasps_to_json,
         plan_to_json,
@@ -109,7 +109,7 @@ def run(args: argparse.Namespace) -> int:
         warm_up_planning()
     if cloud:
         body, obstacles = cloud.prepare(hand)
-        model = model_reference(args.save_guess or args.object)
+        model = absolute_model(args.save_guess or args.object)
     ranker = find_ranker(args.ranker, task=args.task) if args.task else args.ranker
     passed_on = "count", "steps", "seed", "threads", "friction", "style", "method", "energy"
     options: dict[str, Any] = {name: getattr(args, name) for name in passed_on}
@@ -128,12 +128,14 @@ def run(args: argparse.Namespace) -> int:
         plan = pairs.first if pairs else plan_grasps(hand, body, **options)
     if cloud:
         plan = replace(plan, grasps=cloud.unknown.firmed(plan.grasps, options))
-    result = plan_to_json(plan, model_reference(args.hand), hand.base_link, model, body)
+    result = plan_to_json(plan, absolute_model(args.hand), hand.base_link, model, body)
     result["ranked_by"] = args.ranker
+    if args.task:
+        result["task"] = args.task
     if cloud:
         cloud.describe(result)
     if pairs and second_hand:
-        second_model = model_reference(args.second_hand)
+        second_model = absolute_model(args.second_hand)
         result["second_hand"] = {"model": second_model, "base_link": second_hand.base_link}
         rows = result["grasps"], grasps_to_json(pairs.second), pairs.joint_epsilons
         for entry, second, joint_epsilon in zip(*rows, strict=True):

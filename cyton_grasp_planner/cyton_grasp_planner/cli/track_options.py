@@ -4,7 +4,6 @@ import argparse
 import math
 import os
 import re
-from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +22,7 @@ from cyton_grasp_planner.formats.load import load_body
 from cyton_grasp_planner.geometry.arrays import Floats
 from cyton_grasp_planner.geometry.mesh import Mesh
 from cyton_grasp_planner.geometry.pose import from_quaternion, from_rpy
+from cyton_grasp_planner.model.names import untaken_name
 from cyton_grasp_planner.perception.camera import Camera
 
 _BAG_FILE = re.compile(r"(?i)(\.(mcap|db3|bag)(\.zstd|\.active)?|^metadata\.yaml)$")
@@ -60,9 +60,7 @@ def bodies(args: argparse.Namespace) -> dict[str, Mesh]:
     """Each model's mesh, under its file's name. A name that repeats gets a number."""
     meshes: dict[str, Mesh] = {}
     for model in args.models:
-        stem = Path(model).stem
-        options = (f"{stem}_{n}" if n > 1 else stem for n in count(1))
-        name = next(option for option in options if option not in meshes)
+        name = untaken_name(Path(model).stem, meshes.__contains__)
         meshes[name] = load_body(model, args.units).mesh
     return meshes
 

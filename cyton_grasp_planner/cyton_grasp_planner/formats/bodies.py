@@ -15,8 +15,9 @@ from cyton_grasp_planner.formats.meshes import MAX_OBJECT_SIZE, read_mesh
 from cyton_grasp_planner.formats.urdf import read_urdf
 from cyton_grasp_planner.geometry.pose import transform_points
 from cyton_grasp_planner.model.body import Body
+from cyton_grasp_planner.model.inertia import joined
 from cyton_grasp_planner.model.materials import DEFAULT_MATERIAL
-from cyton_grasp_planner.model.robot import Robot
+from cyton_grasp_planner.model.robot import Inertial, Robot
 from cyton_grasp_planner.model.shapes import Shape
 
 
@@ -46,21 +47,22 @@ def _fuse(robot: Robot, name: str) -> Body:
     """All the links' collision shapes and masses, in the base link's frame."""
     if robot.moving:
         raise InputError(f"it is a robot, not a rigid body: joint {robot.moving[0].name!r} moves")
-    shapes, masses, centers = [], [], []
+    shapes, parts = [], []
     for link in robot.links:
         origins = (joint.parent_from_joint for joint in robot.path_to(link.name))
         base_from_link = reduce(np.matmul, origins, np.eye(4))
         for shape in link.collisions:
             shapes.append(replace(shape, owner_from_shape=base_from_link @ shape.owner_from_shape))
-        if link.inertial:
-            masses.append(link.inertial.mass)
-            centers.append(transform_points(base_from_link, link.inertial.center))
+        if given := link.inertial:
+            turn, center = base_from_link[:3, :3], transform_points(base_from_link, given.center)
+            parts.append(Inertial(given.mass, center, turn @ given.inertia @ turn.T))
     if not shapes:
         raise InputError("a body needs a <collision> shape, and it has none")
     material = next((link.material for link in robot.links if link.material), DEFAULT_MATERIAL)
-    center = np.average(centers, axis=0, weights=masses) if masses else None
     youngs = next((link.youngs for link in robot.links if link.youngs), None)
-    body = Body(name, tuple(shapes), material, sum(masses) or None, center, youngs=youngs)
-    if len(robot.links) == 1 and (given := robot.links[0].inertial) and given.inertia.any():
-        return replace(body, given_inertia=given.inertia / given.mass)
-    return body
+    if not parts:
+        return Body(name, tuple(shapes), material, youngs=youngs)
+    whole = joined(parts)
+    stated = all(part.inertia.any() for part in parts)
+    inertia = whole.inertia / whole.mass if stated else None
+    return Body(name, tuple(shapes), material, whole.mass, whole.center, inertia, youngs)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection
-from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +11,7 @@ from cyton_grasp_planner.formats.files import write_atomic
 from cyton_grasp_planner.formats.urdf_writer import write_urdf
 from cyton_grasp_planner.geometry.mesh import Mesh
 from cyton_grasp_planner.model.body import Body
+from cyton_grasp_planner.model.names import untaken_name
 from cyton_grasp_planner.model.robot import Inertial, Link, Robot
 
 Files = dict[Path, str | bytes]
@@ -31,8 +31,7 @@ def write_files(files: Files) -> None:
 def file_stem(name: str, taken: Collection[str] = ()) -> str:
     """A name that is safe for a file, and is none of those `taken`, in any case."""
     stem, used = re.sub(r"[^A-Za-z0-9_-]", "_", name)[:80] or "_", {t.lower() for t in taken}
-    options = (f"{stem}_{n}" if n > 1 else stem for n in count(1))
-    return next(option for option in options if option.lower() not in used)
+    return untaken_name(stem, lambda option: option.lower() in used)
 
 
 def stl_bytes(mesh: Mesh) -> bytes:

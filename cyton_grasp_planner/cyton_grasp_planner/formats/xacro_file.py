@@ -1,5 +1,6 @@
 """Xacro to URDF text. Xacro evaluates Python expressions, so only local files come here."""
 
+import os
 import re
 import threading
 from collections.abc import Iterator, Mapping
@@ -19,6 +20,12 @@ def split_arguments(model: str | Path) -> tuple[str, dict[str, str]]:
     """Part "hand.xacro side:=left" into the model and its arguments."""
     name, *words = re.split(r"\s+(?=[\w.-]+:=)", str(model))
     return name, dict(word.split(":=", 1) for word in words)
+
+
+def absolute_model(model: str) -> str:
+    """A model's name or path, with its arguments, in a form that works from any folder."""
+    path = split_arguments(model)[0]
+    return os.path.abspath(path) + model[len(path) :] if os.path.isfile(path) else model
 
 
 def needs_xacro(text: str) -> bool:

@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from threading import Event
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -36,8 +36,6 @@ Start = tuple[Floats, Mapping[str, float]]
 MOST_GRASPS = 100_000
 MOST_THREADS = 256
 
-_STYLES = ("any", "power", "precision")
-_METHODS = ("anneal", "forward")
 _ROUND = 400  # Chains in a search with no stated budget, and 3 more for each grasp wanted ...
 _MOST_ROUNDS = 6  # ... run again, up to this often, while there are too few grasps.
 _LIKELY = 0.85  # One more is run if the best ten are not all this likely to hold.
@@ -216,7 +214,7 @@ def _check(
             raise InputError(f"{name} must be from {least} to {most:,}, not {value}")
     if time_limit is not None and not 0 < time_limit < math.inf:
         raise InputError(f"the time limit must be a positive number of seconds, not {time_limit}")
-    if style not in _STYLES:
-        raise UnknownNameError("style", style, _STYLES)
-    if method not in _METHODS:
-        raise UnknownNameError("method", method, _METHODS)
+    if style not in get_args(Style):
+        raise UnknownNameError("style", style, get_args(Style))
+    if method not in get_args(Method):
+        raise UnknownNameError("method", method, get_args(Method))

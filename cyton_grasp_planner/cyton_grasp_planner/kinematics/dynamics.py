@@ -27,7 +27,7 @@ from cyton_grasp_planner.geometry.vec import (
 )
 from cyton_grasp_planner.jit import inner, tight
 from cyton_grasp_planner.kinematics.tree import FIXED, PRISMATIC, child_frame, joint_table
-from cyton_grasp_planner.model.inertia import link_inertial
+from cyton_grasp_planner.model.inertia import joined, link_inertial
 from cyton_grasp_planner.model.robot import Inertial, Joint, Link, Robot
 
 GRAVITY = 9.81
@@ -96,13 +96,8 @@ def _torques(
 
 
 def _merged(parts: Sequence[Inertial]) -> tuple[float, Floats]:
-    mass = sum(part.mass for part in parts)
-    center = sum(part.mass * part.center for part in parts) / mass
-    inertia = np.zeros((3, 3))
-    for part in parts:
-        arm = part.center - center
-        inertia += part.inertia + part.mass * (arm @ arm * np.eye(3) - np.outer(arm, arm))
-    return mass, np.column_stack([inertia, center])
+    whole = joined(parts)
+    return whole.mass, np.column_stack([whole.inertia, whole.center])
 
 
 @lru_cache(maxsize=64)

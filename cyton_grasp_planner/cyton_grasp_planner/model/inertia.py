@@ -1,5 +1,7 @@
 """A usable mass and inertia for every link and body, whatever its file left out."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from cyton_grasp_planner.geometry.arrays import Floats
@@ -31,6 +33,17 @@ def link_inertial(link: Link) -> Inertial:
     mass, center = (given.mass, given.center) if given else (mass, center)
     mass = max(mass, _FRAME_MASS)
     return Inertial(mass, center, mass * unit)
+
+
+def joined(parts: Sequence[Inertial]) -> Inertial:
+    """Parts that are given in one frame, as one solid. At least one must have mass."""
+    mass = sum(part.mass for part in parts)
+    center = np.sum([part.mass * part.center for part in parts], axis=0) / mass
+    inertia = np.zeros((3, 3))
+    for part in parts:
+        arm = part.center - center
+        inertia += part.inertia + part.mass * (arm @ arm * np.eye(3) - np.outer(arm, arm))
+    return Inertial(mass, center, inertia)
 
 
 def _possible(inertia: Floats, floor: float = 0.0) -> bool:

@@ -52,7 +52,7 @@ class Trajectory:
         return dict(zip(self.joint_names, self.positions[-1].tolist(), strict=True))
 
     def sample(self, times: Floats) -> Floats:
-        """(3, m, joints) Positions, velocities and accelerations at times [s], clipped to it."""
+        """(3, m, joints) Position, velocity and acceleration at times [s], or the nearest end."""
         if len(self.times) < 2:
             return np.array([1.0, 0, 0])[:, None, None] * np.tile(self.positions, (len(times), 1))
         times = np.clip(times, self.times[0], self.times[-1])

@@ -116,6 +116,11 @@ class HoldTest:
             return Verdict("unstable")
 
 
+def mute_mujoco() -> None:
+    """Drop MuJoCo's warnings, which it writes to stdout and to a file. A verdict tells as much."""
+    mujoco.set_mju_user_warning(lambda _text: None)
+
+
 def check_grasps(hand: Robot, grasps: Sequence[Grasp]) -> None:
     """Raise `InputError` if a grasp names a joint that the hand lacks, or omits a driven one."""
     for index, grasp in enumerate(grasps):

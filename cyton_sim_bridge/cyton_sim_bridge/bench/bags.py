@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from cyton_grasp_planner.bench.figure import Figure
+from cyton_grasp_planner.cli.compile import compile_missing
 from cyton_grasp_planner.dataset.bag import Bag
 from cyton_grasp_planner.dataset.writing import BagWriter
 from cyton_grasp_planner.errors import NoSolutionError
-from cyton_sim_bridge.demo.session import compile_kernels
 from cyton_sim_bridge.ros.staged_picks import Staged, record_picks
 
 _DICE = ("d6", "d8", "d10", "d12", "d20")
@@ -24,7 +24,7 @@ PICKS = [Staged(_DICE[seed % len(_DICE)], seed, _FAULTS.get(seed, "")) for seed 
 
 def run() -> list[Figure]:
     """The truth is what the demo's own judge saw of the simulator at the time."""
-    compile_kernels()
+    compile_missing()
     with tempfile.TemporaryDirectory() as folder:
         bag = Path(folder, "picks")
         return figures(bag, [trial.picked for trial in record_picks(bag, PICKS)])

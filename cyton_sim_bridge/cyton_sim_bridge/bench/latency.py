@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from cyton_grasp_planner.bench.figure import Figure
+from cyton_grasp_planner.cli.compile import compile_missing
 from cyton_grasp_planner.errors import NoSolutionError
 from cyton_hw_driver.ssc32.emulator.server import Emulator
-from cyton_sim_bridge.demo.session import compile_kernels
 from cyton_sim_bridge.launcher import locate
 from cyton_sim_bridge.launcher.description import read_launch
 from cyton_sim_bridge.launcher.network import local_graph
@@ -66,7 +66,7 @@ class _Tap:
 
 def run() -> list[Figure]:
     """Run the nodes against an emulated board in this process, and time them at its terminal."""
-    compile_kernels()
+    compile_missing()
     chance = random.Random(0)
     with local_graph(), Emulator(_BAUD) as emulator, LatencyClient() as client:
         tap = _Tap(emulator)

@@ -8,11 +8,12 @@ import os
 from collections.abc import Iterator
 
 from cyton_grasp_planner.bench.figure import Figure
+from cyton_grasp_planner.cli.compile import compile_missing
 from cyton_grasp_planner.cli.output import progress
 from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.formats.load import load_world
 from cyton_grasp_planner.motion.placement import random_placement
-from cyton_sim_bridge.demo.session import compile_kernels, running_demo, try_pick
+from cyton_sim_bridge.demo.session import running_demo, try_pick
 from cyton_sim_bridge.demo.trial import Trial
 
 _WORLD = "box_world"
@@ -26,7 +27,7 @@ def run() -> list[Figure]:
     text = os.environ.get("CYTON_GRASP_BENCH_TRIALS") or str(_TRIALS)
     if not text.isdecimal() or not (count := int(text)):
         raise InputError(f"CYTON_GRASP_BENCH_TRIALS is {text!r}, not a whole number above 0")
-    compile_kernels()
+    compile_missing()
     trials = list(_trials([(die, seed) for die in _DICE for seed in range(count)]))
     passed = [trial for trial in trials if not trial.failure]
     figures = [

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cyton_grasp_planner.bench.figure import Figure
-from cyton_sim_bridge.demo.session import compile_kernels
+from cyton_grasp_planner.cli.compile import compile_missing
 from cyton_sim_bridge.launcher import locate
 from cyton_sim_bridge.launcher.description import read_launch
 from cyton_sim_bridge.launcher.network import local_graph
@@ -16,7 +16,7 @@ _CLIENTS, _REQUESTS = 8, 1000
 
 def run() -> list[Figure]:
     """Measure a planner that runs alone, with its default limits."""
-    compile_kernels()
+    compile_missing()
     with local_graph(), Launch(read_launch(locate.launch_file("planner"), {})) as launch:
         added = 1e3 * np.array(added_times(_ROUND_TRIPS, count=10))
         per_grasp = 1e3 * float(np.median(added_times(5, count=100))) / 100

@@ -12,6 +12,7 @@ from functools import partial
 from typing import Any
 
 from cyton_grasp_planner.bench.figure import Figure
+from cyton_grasp_planner.cli.compile import compile_missing
 from cyton_grasp_planner.cli.output import progress
 from cyton_grasp_planner.errors import CytonGraspError, InputError
 from cyton_grasp_planner.formats.load import load_world
@@ -80,7 +81,7 @@ def try_pick(world: World, body: str, seed: int, *, camera: bool, degrees: float
 def _demo(world: World, seed: int) -> bool:
     from cyton_sim_bridge.demo import session
 
-    session.compile_kernels(camera=True)
+    compile_missing(cameras=True)
     body = world.with_body_at(_DIE, random_placement(world, _DIE, seed)).body(_DIE)
     with session.running_demo(_WORLD, camera=True, servo_error=_DEGREES, seed=seed) as client:
         trial = session.try_pick(client, body, seed, lambda _stage: None)

@@ -14,11 +14,12 @@ from pathlib import Path
 from statistics import median
 
 from cyton_grasp_planner.bench.figure import Figure
+from cyton_grasp_planner.cli.compile import compile_missing
 from cyton_grasp_planner.cli.output import progress
 from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.formats.load import load_world
 from cyton_grasp_planner.motion.placement import random_placement
-from cyton_sim_bridge.demo.session import compile_kernels, running_demo, try_pick
+from cyton_sim_bridge.demo.session import running_demo, try_pick
 
 _WORLD = "box_world"
 _DICE = ("d6", "d8", "d10", "d12", "d20")
@@ -31,7 +32,7 @@ _LATENCY_GROWTH = 10.0  # [ms] The period of `mirror/state`, which is the measur
 
 @dataclass(frozen=True)
 class Round:
-    """One pick and place, then each node's resident memory [MB] and some latencies [s]."""
+    """One pick and place, then each node's own memory [MB] and some latencies [s]."""
 
     failure: str
     memory: dict[str, float]
@@ -41,7 +42,7 @@ class Round:
 def run() -> list[Figure]:
     """Run the soak. No node is restarted, whatever fails."""
     minutes = _minutes()
-    compile_kernels()
+    compile_missing()
     world = load_world(_WORLD, visuals=False)
     rounds: list[Round] = []
     with running_demo(_WORLD) as client:
@@ -52,7 +53,7 @@ def run() -> list[Figure]:
             not_back = client.put_back(_ignore)
             stuck = not_back and client.go_home()
             latencies = [] if stuck else [client.time_command(angle) for angle in _NUDGES]
-            memory = {name: _resident(pid) for name, pid in client.pids.items()}
+            memory = {name: _own_memory(pid) for name, pid in client.pids.items()}
             rounds.append(Round(failure or not_back, memory, latencies))
             sizes = ", ".join(f"{name} {size:.1f} MB" for name, size in memory.items())
             progress(f"{die}, seed {seed}: {rounds[-1].failure or 'picked and placed'}; {sizes}")
@@ -101,9 +102,10 @@ def _minutes() -> float:
     raise InputError(f"CYTON_GRASP_BENCH_MINUTES is {text!r}, not a number above 0")
 
 
-def _resident(pid: int) -> float:
-    pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
-    return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+def _own_memory(pid: int) -> float:
+    """[MB] Resident, less the pages of files: Linux takes those back, which would hide a leak."""
+    resident, of_files = map(int, Path(f"/proc/{pid}/statm").read_text().split()[1:3])
+    return (resident - of_files) * os.sysconf("SC_PAGE_SIZE") / 1e6
 
 
 def _ignore(stage: str) -> None:

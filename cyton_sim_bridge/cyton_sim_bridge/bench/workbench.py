@@ -5,8 +5,9 @@ import shutil
 import numpy as np
 
 from cyton_grasp_planner.bench.figure import Figure
+from cyton_grasp_planner.cli.compile import compile_missing
 from cyton_grasp_planner.errors import InputError
-from cyton_sim_bridge.demo.session import compile_kernels, running_demo
+from cyton_sim_bridge.demo.session import running_demo
 from cyton_sim_bridge.ros.latency_client import LatencyClient
 
 _SWINGS, _SWING_TIME = 4, 2.5  # [s] A swing takes about that long.
@@ -32,7 +33,7 @@ def run() -> list[Figure]:
         raise InputError("this benchmark needs playwright: pip install playwright") from None
     if not (browser := shutil.which("chromium") or shutil.which("chromium-browser")):
         raise InputError("this benchmark needs chromium on the PATH")
-    compile_kernels()
+    compile_missing()
     with running_demo("", http_port=0) as demo, LatencyClient() as client:
         client.check, address = demo.check, demo.address()
         client.wait_for_target()

@@ -74,11 +74,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Run the demo. One that picks and exits gives 1 unless the pick ended well in every way."""
+    from cyton_grasp_planner.cli.compile import compile_missing
     from cyton_grasp_planner.formats.files import located
     from cyton_grasp_planner.kinematics.zeros import random_zeros
     from cyton_grasp_planner.motion.placement import random_placement
     from cyton_sim_bridge.arm_worlds import load_world_for
-    from cyton_sim_bridge.demo.session import compile_kernels, running_demo
+    from cyton_sim_bridge.demo.session import running_demo
 
     checked_seed(args.seed or 0, "--seed")
     if args.record:
@@ -91,7 +92,7 @@ def run(args: argparse.Namespace) -> int:
         body = _body_to_pick(world, args.pick)
     with located("--servo-error"):
         random_zeros(world.arm.robot, args.servo_error, 0)
-    compile_kernels(camera=args.camera)
+    compile_missing(cameras=args.camera)
     if body and args.seed is not None:
         body = replace(body, world_from_body=random_placement(world, body.name, args.seed))
 

@@ -5,7 +5,6 @@ import os
 import time
 from collections.abc import Callable, Iterator
 
-from cyton_grasp_planner.cli.compile import compile_missing
 from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.geometry.pose import transform_points
 from cyton_grasp_planner.model.world import PlacedBody
@@ -18,11 +17,6 @@ from cyton_sim_bridge.ros.demo_client import DemoClient
 
 _SETTLE_TIME = 0.5  # [s] For a body that was just put down to come to rest.
 _RECORDING_TIME = 0.5  # [s] For the last messages to reach the recorder.
-
-
-def compile_kernels(*, camera: bool = False) -> None:
-    """Fill the cache of compiled code, with progress, so that no node has to."""
-    compile_missing(cameras=camera)
 
 
 @contextlib.contextmanager

@@ -88,6 +88,13 @@ def test_a_grasp_file_gives_torques_and_efficiencies(command, tmp_path):
     assert quality["active"]["dimension"] <= 1
 
 
+def test_a_grasp_file_says_which_task_ranked_it(command):
+    words = "plan", "d6", "--steps", "2000", "--json"
+    _, plan, _ = command(*words, "--rank", "passive", "--task", "gravity:20")
+    assert (plan["ranked_by"], plan["task"]) == ("passive", "gravity:20")
+    assert "task" not in command(*words)[1]
+
+
 def test_clearance_follows_the_direction_of_the_uncertainty(command, tmp_path):
     (tmp_path / "w.yaml").write_text(
         "version: 1\nbodies:\n- {name: part, box: [0.1, 0.1, 0.1]}\n"

@@ -214,4 +214,16 @@ def test_a_urdf_in_which_nothing_moves_is_a_body(save):
     )
     assert (body.mass, body.center_of_mass.tolist()) == (4, [1, 0, 0])
     assert body.mesh.bounds[:, 0].tolist() == [-0.5, 4.5]
+    assert body.given_inertia is None
     assert isinstance(load_model(save(f"<robot>{link.format('a', 3)}</robot>")), Body)
+
+
+def test_the_links_of_a_body_add_up_their_stated_inertias(save):
+    link = """<link name="{}"><inertial><mass value="{}"/><inertia ixx="2" iyy="3" izz="4"/>
+        </inertial><collision><geometry><box size="1 1 1"/></geometry></collision></link>"""
+    weld = f"""<joint name="j" type="fixed"><parent link="a"/><child link="b"/>
+        <origin xyz="4 0 0" rpy="0 0 {math.pi / 2}"/></joint>"""
+    body = load_body(save(f"<robot>{link.format('a', 3)}{link.format('b', 1)}{weld}</robot>"))
+    apart = 3 * 1**2 + 1 * 3**2
+    expected = np.diag([2 + 3, 3 + 2 + apart, 4 + 4 + apart])
+    assert_allclose(body.mass * body.unit_inertia, expected, atol=1e-12)

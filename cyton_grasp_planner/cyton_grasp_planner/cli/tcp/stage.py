@@ -16,6 +16,7 @@ from cyton_grasp_planner.kinematics.forward import link_poses
 from cyton_grasp_planner.model.body import Body
 from cyton_grasp_planner.model.inertia import link_inertial
 from cyton_grasp_planner.model.materials import DEFAULT_HAND_MATERIAL, DEFAULT_MATERIAL
+from cyton_grasp_planner.model.names import untaken_name
 from cyton_grasp_planner.model.robot import Link, Robot
 from cyton_grasp_planner.model.world import PlacedBody, PlacedRobot, World
 from cyton_grasp_planner.physics.neighbours import neighbours
@@ -79,8 +80,7 @@ class Stage:
         if len(self.things) >= MAX_THINGS:
             raise InputError(f"The world is full, at {MAX_THINGS} bodies.")
         taken, stem = {thing.owner for thing in self.things}, placed.name.replace("/", "_")
-        names = (f"{stem}_{n}" if n > 1 else stem for n in itertools.count(1))
-        self._add(replace(placed, name=next(n for n in names if n not in taken)), placed.name)
+        self._add(replace(placed, name=untaken_name(stem, taken.__contains__)), placed.name)
         self.__dict__.pop("pairs", None)
 
     def _add(self, placed: PlacedRobot | PlacedBody, label: str) -> None:

@@ -4,7 +4,6 @@ import json
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +16,7 @@ from cyton_grasp_planner.dataset.database.store import Database
 from cyton_grasp_planner.errors import InputError, NoSolutionError, UnknownNameError
 from cyton_grasp_planner.formats.export import write_files
 from cyton_grasp_planner.grasping.grasp_file import FORMAT, VERSION
+from cyton_grasp_planner.model.names import untaken_name
 from cyton_grasp_planner.tolerances import DISTINCT_SHIFT, DISTINCT_TURN
 
 _STEM_BYTES = 240  # A file's whole name may have 255.
@@ -84,8 +84,7 @@ def _stem(hand: str, body: str, taken: set[str]) -> str:
     text = f"{hand[:38]}--{body[-40:]}"
     safe = "".join(c if c == "-" or unicodedata.category(c)[0] in "LMN" else "_" for c in text)
     stem = safe.encode()[:_STEM_BYTES].decode(errors="ignore")
-    options = (f"{stem}_{n}" if n > 1 else stem for n in count(1))
-    return next(option for option in options if option.lower() not in taken)
+    return untaken_name(stem, lambda option: option.lower() in taken)
 
 
 def _distinct(rows: list[Row]) -> list[Row]:

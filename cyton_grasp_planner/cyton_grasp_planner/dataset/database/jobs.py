@@ -20,7 +20,7 @@ from cyton_grasp_planner.model.robot import Robot
 from cyton_grasp_planner.model.shapes import Surface
 from cyton_grasp_planner.physics.convex import convex_parts
 from cyton_grasp_planner.physics.geoms import Splitter
-from cyton_grasp_planner.physics.hold import HoldTest
+from cyton_grasp_planner.physics.hold import HoldTest, mute_mujoco
 
 PLANNER = "cyton-grasp"
 
@@ -116,9 +116,7 @@ def hold_test(
     hand: Robot, body: Body, friction: float | None, split: Splitter = convex_parts
 ) -> HoldTest:
     """The test as `cyton-grasp shake` sets it up."""
-    import mujoco
-
-    mujoco.set_mju_user_warning(lambda _text: None)  # Its own writes to stdout and to a file.
+    mute_mujoco()
     return HoldTest(hand, body, friction, split=split)
 
 

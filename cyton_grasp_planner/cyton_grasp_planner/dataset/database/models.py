@@ -20,7 +20,7 @@ from cyton_grasp_planner.formats.export import body_files, urdf_files, write_fil
 from cyton_grasp_planner.formats.files import read_bytes
 from cyton_grasp_planner.formats.load import load_body, load_hand
 from cyton_grasp_planner.formats.urdf_writer import write_urdf
-from cyton_grasp_planner.formats.xacro_file import split_arguments
+from cyton_grasp_planner.formats.xacro_file import absolute_model, split_arguments
 from cyton_grasp_planner.geometry.arrays import Floats
 from cyton_grasp_planner.model.body import Body
 from cyton_grasp_planner.model.hand import overrides_of
@@ -48,10 +48,7 @@ class Named:
     @property
     def reference(self) -> str:
         """The model, in a form that works from any folder."""
-        path = split_arguments(self.model)[0]
-        return (
-            os.path.abspath(path) + self.model[len(path) :] if os.path.isfile(path) else self.model
-        )
+        return absolute_model(self.model)
 
 
 def short_names(models: Sequence[Named]) -> list[str]:

@@ -12,6 +12,7 @@ from cyton_grasp_planner.formats.graspit.elements import MM
 from cyton_grasp_planner.formats.graspit.inventor import write_inventor
 from cyton_grasp_planner.formats.graspit.markup import add, document
 from cyton_grasp_planner.model.body import Body
+from cyton_grasp_planner.model.inertia import joined
 from cyton_grasp_planner.model.robot import Link
 
 _STAND_INS = {"pad": "wood"}  # The nearest of GraspIt!'s, against glass, metal and plastic alike.
@@ -46,11 +47,7 @@ def fused(links: Sequence[Link], material: str) -> Body:
         if shapes:
             return Body("", shapes, material, youngs=youngs)
         return Body("", (), material, GRAM, np.zeros(3), np.eye(3) * MM**2)
-    mass = sum(part.mass for part in parts)
-    center = np.sum([part.mass * part.center for part in parts], axis=0) / mass
-    inertia = np.zeros((3, 3))
-    for part in parts:
-        arm = part.center - center
-        inertia += part.inertia + part.mass * (arm @ arm * np.eye(3) - np.outer(arm, arm))
-    unit_inertia = inertia / mass if inertia.any() else None if shapes else np.eye(3) * MM**2
-    return Body("", shapes, material, mass, center, unit_inertia, youngs)
+    whole = joined(parts)
+    stand_in = None if shapes else np.eye(3) * MM**2
+    unit_inertia = whole.inertia / whole.mass if whole.inertia.any() else stand_in
+    return Body("", shapes, material, whole.mass, whole.center, unit_inertia, youngs)

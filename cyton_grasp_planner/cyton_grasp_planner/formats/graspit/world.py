@@ -3,7 +3,6 @@
 import os
 from dataclasses import replace
 from functools import cache
-from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +18,7 @@ from cyton_grasp_planner.formats.graspit.robot import RobotFile, read_graspit_ro
 from cyton_grasp_planner.formats.mounts import carriers_first
 from cyton_grasp_planner.geometry.pose import invert
 from cyton_grasp_planner.model.body import Body
+from cyton_grasp_planner.model.names import untaken_name
 from cyton_grasp_planner.model.robot import Joint, Robot
 from cyton_grasp_planner.model.traits import SNAP, Traits
 from cyton_grasp_planner.model.world import PlacedBody, PlacedRobot, World
@@ -69,8 +69,7 @@ class _Reader:
     def _name(self, element: Element, stem: str) -> str:
         """The file's stem, or a `name` attribute; repeats are numbered from 2."""
         stem = element.attributes.get("name", "").replace("/", "_") or stem
-        options = (f"{stem}_{n}" if n > 1 else stem for n in count(1))
-        self.names.append(next(name for name in options if name not in self.names))
+        self.names.append(untaken_name(stem, self.names.__contains__))
         return self.names[-1]
 
     def add_body(self, element: Element) -> None:

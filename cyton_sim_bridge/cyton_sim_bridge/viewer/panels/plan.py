@@ -170,12 +170,10 @@ class PlanPanel:
 
 def _shaken(ranking: Ranking, body: Body, grasp: Grasp) -> tuple[bool, str, str]:
     """Whether the grasp held, and how it fared in brief and in full."""
-    import mujoco
-
-    from cyton_grasp_planner.physics.hold import HoldTest
+    from cyton_grasp_planner.physics.hold import HoldTest, mute_mujoco
     from cyton_grasp_planner.physics.shake import Noise, shake
 
-    mujoco.set_mju_user_warning(lambda _text: None)  # Its own writes a file. Verdicts tell.
+    mute_mujoco()
     test = HoldTest(ranking.hand, body, ranking.friction)
     (result,) = shake(test, [grasp], Noise(_TRIALS), threads=1)
     verdict, count = result.verdict, sum(trial.held for trial in result.trials)
