@@ -13,6 +13,7 @@ from cyton_sim_bridge.mirror.scene import Edit, Scene
 from cyton_sim_bridge.mirror.settings import Settings
 
 _COASTING = 0.3  # s after a stop in which an arm may still be coming to rest.
+_SLOWEST_COASTING = 0.1  # Slow motion lengthens that, down to this pace.
 
 
 class MirrorState:
@@ -140,8 +141,14 @@ class MirrorState:
 
     def abandon_target(self, joints: Iterable[int]) -> None:
         """Make those joints' target wherever the lead arm comes to rest."""
-        self._coasting.update(dict.fromkeys(joints, self.now + _COASTING))
+        pace = max(min(self.lead.pace if self.lead else 1.0, 1.0), _SLOWEST_COASTING)
+        self._coasting.update(dict.fromkeys(joints, self.now + _COASTING / pace))
         self._coast()
+
+    @property
+    def coasting_time(self) -> float:
+        """How much longer [s] an abandoned target may follow its arm."""
+        return max(self._coasting.values(), default=self.now) - self.now
 
     def advance(self, now: float) -> None:
         """Bring the time up to date, and with it the targets that no command has set."""

@@ -33,6 +33,7 @@ def go_to_target(move: Move, values: Mapping[int, float]) -> Steps[str]:
     yield from move.begin()
     joints = free_joints(move, {*values, *move.state.model.arm_joints})
     remarks = yield from travel(move, values, joints)
+    yield from move.rest(move.state.coasting_time)  # A halted arm is always at its moving target.
     yield from move.settle(range(len(move.state.target)))
     return "; ".join(remarks)
 

@@ -10,7 +10,7 @@ from cyton_grasp_planner.geometry.pose import difference, from_position
 from cyton_grasp_planner.motion.scene import ArmScene
 from cyton_hw_driver.following.goal import Goal, Waypoint
 from cyton_sim_bridge.mirror.link import Condition
-from cyton_sim_bridge.mirror.outcome import Ending
+from cyton_sim_bridge.mirror.outcome import Ending, Result
 from cyton_sim_bridge.mirror.settings import Settings
 from support.mirror_rig import ARM, GRIPPER, Rig, box_world, posture, tool, with_block_at
 
@@ -281,3 +281,21 @@ def test_a_report_may_be_split_and_hold_strangers():
 def test_a_bad_setting_is_named(name, value):
     with pytest.raises(InputError, match=name):
         Settings(**{name: value})
+
+
+@pytest.mark.parametrize("pace", [1.0, 0.2])
+def test_go_to_target_ends_only_when_a_halted_arm_and_its_target_stand_still(pace):
+    rig = Rig(drive_real=False)
+    rig.state.sim.pace = pace
+    move = rig.mirror.go_to_target([ARM.names[0]], [1.0])
+    rig.run(0.3)
+    rig.mirror.end(move, Result(Ending.CANCELED, "cancelled"))
+    settling, began = rig.mirror.go_to_target(), rig.time
+    while rig.time - began < 0.25 / pace:  # It coasts on.
+        rig.sim.position = rig.sim.position + np.eye(len(ARM.names))[0] * 0.002 * pace
+        rig.sim.setpoint = rig.sim.position
+        rig.sim.follower.stop()
+        rig.run(0.01)
+        assert settling.result is None
+    assert rig.finish(settling).ending is Ending.OK
+    assert rig.state.target == pytest.approx(rig.sim.position)
