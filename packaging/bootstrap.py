@@ -144,7 +144,9 @@ def install_workspace() -> None:
             shutil.rmtree(build, ignore_errors=True)
             raise
     # Where Python may not write bytecode as it goes, every command would compile our modules again.
-    call(PYTHON, "-m", "compileall", "-q", *ROOT.glob("cyton_*/cyton_*"))
+    # An editable install also leaves the generated messages and its own import hook uncompiled.
+    built = [*VENV.glob("lib/*/site-packages/*_msgs"), *VENV.glob("lib/*/site-packages/*.py")]
+    call(PYTHON, "-m", "compileall", "-q", *ROOT.glob("cyton_*/cyton_*"), *built)
 
 
 def claim_venv() -> None:
