@@ -145,10 +145,9 @@ class MirrorState:
         self._coasting.update(dict.fromkeys(joints, self.now + _COASTING / pace))
         self._coast()
 
-    @property
-    def coasting_time(self) -> float:
-        """How much longer [s] an abandoned target may follow its arm."""
-        return max(self._coasting.values(), default=self.now) - self.now
+    def coasting_time(self, joints: Iterable[int]) -> float:
+        """How much longer [s] the abandoned targets among those joints may follow their arm."""
+        return max((self._coasting.get(i, self.now) for i in joints), default=self.now) - self.now
 
     def advance(self, now: float) -> None:
         """Bring the time up to date, and with it the targets that no command has set."""

@@ -33,8 +33,9 @@ def go_to_target(move: Move, values: Mapping[int, float]) -> Steps[str]:
     yield from move.begin()
     joints = free_joints(move, {*values, *move.state.model.arm_joints})
     remarks = yield from travel(move, values, joints)
-    yield from move.rest(move.state.coasting_time)  # A halted arm is always at its moving target.
-    yield from move.settle(range(len(move.state.target)))
+    every = range(len(move.state.target))
+    yield from move.rest(move.state.coasting_time(every))  # Or any arm would be at its target.
+    yield from move.settle(every)
     return "; ".join(remarks)
 
 

@@ -17,7 +17,8 @@ class Watchdog:
     """Watches the arms that are in use.
 
     An arm that only lags, as a slow servo or a simulator short of CPU does, has not diverged: it is
-    still closing in on the other, or still moving along the other's path.
+    still closing in on the other, or still moving along the other's path. Nor has one that
+    was halted while it lagged, until the gap widens.
     """
 
     def __init__(self, state: MirrorState) -> None:
@@ -26,6 +27,7 @@ class Watchdog:
         self._trail: deque[Floats] = deque(maxlen=_MEMORY)  # Empty until the arms have met.
         self._looked = self._apart_for = 0.0
         self._marks: Floats | None = None
+        self._halted_gaps = np.zeros(len(state.model.arm_joints))
 
     def silence(self) -> str:
         """Which arm in use has fallen silent since the last call, or ""."""
@@ -48,6 +50,8 @@ class Watchdog:
         elapsed, self._looked = min(state.now - self._looked, 2 * _PERIOD), state.now
         both = np.array([real.position[joints], sim.position[joints]])
         gaps = np.abs(both[0] - both[1])
+        halting = state.coasting_time(joints) > 0
+        self._halted_gaps = gaps if halting else np.minimum(self._halted_gaps, gaps)
         if self._trail or gaps.max() <= settings.divergence_limit / 2:
             self._trail.append(both)
         if not self._trail or gaps.max() <= settings.divergence_limit:
@@ -55,6 +59,8 @@ class Watchdog:
             return ""
         if self._marks is None or self._catching_up(both, self._marks):
             self._marks, self._apart_for = both, 0.0
+            return ""
+        if (gaps <= np.maximum(self._halted_gaps + _PROGRESS, settings.divergence_limit)).all():
             return ""
         self._apart_for += elapsed
         if self._apart_for < settings.divergence_time:

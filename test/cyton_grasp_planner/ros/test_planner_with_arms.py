@@ -82,7 +82,10 @@ def pick_until_moving(ros, body):
     """Send a pick, and return its handle once the arm has left where it stood."""
     before = np.array(state(ros).real[:7])
     goal = ros.send_goal(Pick, "pick", body=body)
-    ros.receive(MirrorState, "mirror/state", lambda s: np.abs(s.real[:7] - before).max() > 0.05)
+    moving = ros.receive(
+        MirrorState, "mirror/state", lambda s: s.stopped or np.abs(s.real[:7] - before).max() > 0.05
+    )
+    assert not moving.stop_reason
     return goal
 
 

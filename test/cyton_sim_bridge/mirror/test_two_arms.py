@@ -6,7 +6,7 @@ import pytest
 from cyton_grasp_planner.motion.scene import ArmScene
 from cyton_hw_driver.following.goal import Goal, Waypoint
 from cyton_sim_bridge.mirror.link import Condition
-from cyton_sim_bridge.mirror.outcome import Ending
+from cyton_sim_bridge.mirror.outcome import Ending, Result
 from cyton_sim_bridge.mirror.scene import Edit
 from support.mirror_rig import ARM, GRIPPER, Rig, block_at, posture, tool, with_block_at
 
@@ -98,6 +98,43 @@ def test_a_simulator_in_slow_motion_has_not_diverged():
     step, turns = rig.sim.step, iter(range(10**6))
     rig.sim.step = lambda: step() if next(turns) % 2 else None
     assert rig.finish(rig.mirror.follow(WAVE)).ending is Ending.OK
+
+
+def cancel_while_the_simulator_lags():
+    rig = Rig()
+    step, turns = rig.sim.step, iter(range(10**6))
+    rig.sim.step = lambda: None if next(turns) % 3 else step()
+    move = rig.mirror.follow(WAVE)
+    rig.run(1)
+    rig.mirror.end(move, Result(Ending.CANCELED, "cancelled"))
+    rig.run(3)
+    assert rig.real.position[6] - rig.sim.position[6] > rig.state.settings.divergence_limit
+    assert not rig.state.stopped
+    return rig
+
+
+def test_arms_that_a_cancel_left_apart_come_together_with_the_next_move():
+    rig = cancel_while_the_simulator_lags()
+    assert rig.go().ending is Ending.OK
+    assert rig.sim.position == pytest.approx(rig.real.position, abs=0.02)
+
+
+def test_arms_that_a_cancel_left_apart_may_part_no_farther():
+    rig = cancel_while_the_simulator_lags()
+    rig.real.follower.submit(Goal(["wrist_yaw"], [Waypoint(2.0, [1.15])]))
+    rig.run(2)
+    assert "diverged: wrist_yaw" in rig.state.stop_reason
+
+
+def test_cancelling_again_and_again_does_not_hide_a_stuck_joint():
+    rig = Rig()
+    rig.sim.pace[6] = 0.0
+    for _ in range(20):
+        move = rig.mirror.go_to_target(["wrist_yaw"], [1.15])
+        rig.run(0.25)
+        rig.mirror.end(move, Result(Ending.CANCELED, "cancelled"))
+        rig.run(0.05)
+    assert "diverged: wrist_yaw" in rig.state.stop_reason
 
 
 def test_silence_stops_an_arm_that_the_mirror_did_not_move_but_a_pause_does_not():
