@@ -80,16 +80,21 @@ def forget_prepared(*, objects: bool) -> None:
 
 
 @lru_cache(maxsize=1)
+def _hold_test(hand: Robot, body: Body, friction: float | None) -> Any:
+    from cyton_grasp_planner.physics.hold import HoldTest, mute_mujoco
+
+    mute_mujoco()
+    return HoldTest(hand, body, friction)
+
+
 def hold_test(
     hand: Robot, body: Body, grasp: Grasp, friction: float | None, trials: int, threads: int
 ) -> dict[str, Any]:
     """The verdict of `cyton-grasp shake`, and the share of `trials` under noise that hold."""
-    from cyton_grasp_planner.physics.hold import HoldTest, mute_mujoco
     from cyton_grasp_planner.physics.shake import Noise, shake
 
-    mute_mujoco()
     try:
-        (result,) = shake(HoldTest(hand, body, friction), [grasp], Noise(trials), threads=threads)
+        (result,) = shake(_hold_test(hand, body, friction), [grasp], Noise(trials), threads=threads)
     except CytonGraspError as error:
         return {"held": None, "failure": str(error), "hold_rate": None}
     verdict = result.verdict
