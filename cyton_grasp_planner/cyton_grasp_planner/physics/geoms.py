@@ -24,9 +24,11 @@ Splitter = Callable[[Mesh], Sequence[Floats]]
 """Gives a mesh's convex parts, each as its vertices (n, 3)."""
 
 # MuJoCo's contacts are as soft as their bodies are light. At its defaults, a finger that presses
-# with 10 N would pass right through a die.
-_SOLREF = (0.004, 1.0)
-_SOLIMP = (0.99, 0.999, 0.0002, 0.5, 2.0)
+# with 10 N would pass right through a die. They are overdamped, with an impedance to make up for
+# it: at a ratio of 1, a d20 pinched by its edges rocks ever harder, and may fly out. A longer time
+# constant also calms it, but lets a gripped body creep out.
+_SOLREF = (0.004, 3.0)
+_SOLIMP = (0.999, 0.9999, 0.0002, 0.5, 2.0)
 _TORSION = 0.002  # m, times the friction: the radius of the patch about each contact point.
 _MIN_THICKNESS = 1e-4  # m. MuJoCo refuses a flat mesh.
 

@@ -1,5 +1,6 @@
 """The Cyton's gripper on a lift, pinching dice that lie on the floor."""
 
+import mujoco
 import numpy as np
 import pytest
 
@@ -72,6 +73,30 @@ def test_a_die_rises_by_friction_stays_put_and_is_let_go(die, seed):
     physics.step(50, {hand: np.array([width + 0.004])})
     physics.step(500)
     assert physics.body_pose(die)[2, 3] < 0.02
+
+
+def test_a_d20_that_is_pinched_by_two_edges_does_not_rattle(monkeypatch):
+    """MuJoCo meets a slanted edge at one end, and too quick a contact throws it on the other."""
+    spins, step = [], mujoco.mj_step
+
+    def watched(model, data):
+        step(model, data)
+        spins.append(np.abs(data.qvel[-3:]).max())
+
+    monkeypatch.setattr(mujoco, "mj_step", watched)
+    rng, mesh = np.random.default_rng(0), load_body("d20").mesh
+    corners = mesh.vertices[mesh.faces]
+    middles = (corners + np.roll(corners, 1, axis=1)).reshape(-1, 3) / 2
+    middle, down = middles[np.abs(middles[:, 2]).argmin()], np.array([0, 0, -1.0])
+    across = middle / np.linalg.norm(middle)
+    rotation = np.column_stack([across, np.cross(down, across), down])
+    world_from_die = pose.from_position((0, 0, -mesh.bounds[0, 2]))
+    world_from_palm = pose.from_rotation(world_from_die[:3, 3] - 0.025 * down, rotation)
+    for _ in range(20):
+        error = pose.from_rpy(rng.uniform(-1e-4, 1e-4, 3), rng.uniform(-0.02, 0.02, 3))
+        gap = 2 * np.linalg.norm(middle) + rng.uniform(0.002, 0.004)
+        close_on("d20", world_from_die, world_from_palm @ error, gap, None)
+    assert 0.1 < max(spins) < 40  # [rad/s] Rattling reaches 100.
 
 
 @pytest.mark.parametrize(("margin", "rises"), [(0.7, False), (1.5, True)])
