@@ -11,6 +11,7 @@ import numpy as np
 
 from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.geometry.arrays import Floats
+from cyton_grasp_planner.geometry.pose import from_position
 from cyton_grasp_planner.model.inertia import body_inertial, link_inertial
 from cyton_grasp_planner.model.materials import DEFAULT_HAND_MATERIAL, DEFAULT_MATERIAL
 from cyton_grasp_planner.model.robot import Inertial, Joint, Robot
@@ -59,7 +60,17 @@ class Compiled:
     def names(self) -> dict[int, str]:
         """A body's name or "robot/link", by MuJoCo's body id."""
         names = {body: name for name, body in self.bodies.items()}
+        names |= {self.model.body_parentid[b]: n for b, n in names.items() if self.pivot(n).any()}
         return names | {body: "/".join(key) for key, body in self.links.items()}
+
+    def free_joint(self, body: str) -> int:
+        """MuJoCo's id of the joint that a loose body moves by."""
+        return int(self.model.body_jntadr[self.model.body_weldid[self.bodies[body]]])
+
+    def pivot(self, body: str) -> Floats:
+        """(3,): where that joint is, in the body's frame."""
+        found = self.model.body(self.bodies[body])
+        return -found.pos if found.parentid[0] else np.zeros(3)
 
     def pose(self, data: mujoco.MjData, placed: PlacedRobot, posture: Floats) -> None:
         """Put a robot in a posture, with its mimic joints following."""
@@ -119,9 +130,19 @@ class _Builder:
         self._bases: dict[str, list[mujoco.MjsActuator]] = {}
 
     def add_body(self, placed: PlacedBody) -> None:
-        body = self._add(self.spec.worldbody, placed.world_from_body, body_inertial(placed.body))
-        if not placed.fixed:
-            body.add_freejoint()
+        parent, pose, inertial = (
+            self.spec.worldbody,
+            placed.world_from_body,
+            body_inertial(placed.body),
+        )
+        if placed.fixed:
+            body = self._add(parent, pose, inertial)
+        elif np.linalg.norm(inertial.center) <= placed.body.torque_radius:
+            (body := self._add(parent, pose, inertial)).add_freejoint()
+        else:  # A joint that is far from the mass swings wide, and flings a tumbling body away.
+            at_center = placement(pose @ from_position(inertial.center))
+            (pivot := parent.add_body(name=next(self._serial), **at_center)).add_freejoint()
+            body = self._add(pivot, from_position(-inertial.center), inertial)
         self.geoms.add(body, placed.body.shapes, placed.body.material, f"body {placed.name!r}")
         self._bodies[placed.name] = body
 

@@ -24,7 +24,7 @@ def carry_state(before: _Stage, after: _Stage) -> set[str]:
         if body not in old_world.bodies:
             moved.add(body.name)
         elif not body.fixed:
-            copy(*(each.model.body_jntadr[each.bodies[body.name]] for each in (old, new)))
+            copy(old.free_joint(body.name), new.free_joint(body.name))
 
     robots = {placed.name: placed.robot for placed in old_world.robots}
     sources, sinks = [], []

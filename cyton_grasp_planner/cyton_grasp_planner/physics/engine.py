@@ -11,7 +11,7 @@ import numpy as np
 from cyton_grasp_planner.errors import CytonGraspError, InputError
 from cyton_grasp_planner.geometry.arrays import Floats
 from cyton_grasp_planner.geometry.mesh import Mesh
-from cyton_grasp_planner.geometry.pose import from_rotation
+from cyton_grasp_planner.geometry.pose import from_position, from_rotation
 from cyton_grasp_planner.model.robot import Joint, Robot
 from cyton_grasp_planner.model.shapes import Surface
 from cyton_grasp_planner.model.world import World
@@ -317,7 +317,8 @@ class Physics:
         return from_rotation(self.data.xpos[body], self.data.xmat[body].reshape(3, 3))
 
     def _place(self, data: mujoco.MjData, name: str, pose: Floats) -> None:
-        joint = data.joint(self.model.body_jntadr[self._compiled.bodies[name]])
+        joint = data.joint(self._compiled.free_joint(name))
+        pose = pose @ from_position(self._compiled.pivot(name))
         joint.qpos, joint.qvel = np.concatenate(list(placement(pose).values())), 0.0
 
     def _awake_copy(self) -> mujoco.MjData:

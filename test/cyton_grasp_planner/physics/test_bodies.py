@@ -92,6 +92,22 @@ def test_a_shape_falls_freely_then_the_floor_bears_its_weight(geometry, height):
     assert contacts[0].normal == pytest.approx([0, 0, 1])
 
 
+@pytest.mark.parametrize("offset", [1, 5, 50])
+def test_a_body_tumbles_alike_wherever_its_meshs_origin_is(offset):
+    mesh = Box((0.05, 0.04, 0.02)).mesh.transformed(pose.from_rpy((0, 0, 0), (0.2, 0.2, 0)))
+    ends = []
+    for x in (0, offset):
+        shifted = Surface(mesh.transformed(pose.from_position((x, 0, 0))))
+        physics = Physics(World(bodies=(placed("it", shifted, (0, 0, 1), mass=0.2),)))
+        physics.place_bodies({"it": pose.from_position((-x, 0, 0.25))})
+        physics.step(100)
+        physics.change(physics.world)
+        physics.step(900)
+        ends.append(physics.body_pose("it") @ pose.from_position((x, 0, 0)))
+    assert ends[0][2, 3] == pytest.approx(0.01, abs=2e-4)
+    assert ends[1] == pytest.approx(ends[0], abs=1e-3)
+
+
 def test_a_ball_rolls_with_the_inertia_of_a_solid_sphere():
     physics = Physics(World(bodies=(placed("ball", Sphere(0.02), (0, 0, 0.02)),)))
     physics.model.opt.gravity = (1.0, 0.0, -G)

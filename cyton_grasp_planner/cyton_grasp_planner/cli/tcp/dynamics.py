@@ -68,7 +68,7 @@ class Dynamics(Physics):
     def _speeds(self, name: str) -> list[int]:
         if name in self._compiled.joints:
             return list(self.model.jnt_dofadr[self._compiled.joints[name]])
-        return list(self.model.body_dofadr[self._compiled.bodies[name]] + np.arange(6))
+        return list(self.model.jnt_dofadr[self._compiled.free_joint(name)] + np.arange(6))
 
     def _stable_step(self) -> float:
         """[s] Stiffness is integrated explicitly, so the step has to resolve the fastest servo."""
