@@ -91,7 +91,7 @@ def weigh(episode: Episode, source: str, body: Body | None) -> Evidence:
     elif rises[-1] < min(required, peak / 2):
         reason = f"it fell after rising {1000 * peak:.0f} mm"
     elif not lift >= required:
-        reason = f"it was only {1000 * lift:.0f} mm up, short of {1000 * required:.0f} mm"
+        reason = f"it was only {1000 * lift:z.0f} mm up, short of {1000 * required:.0f} mm"
     elif slip is not None and slip > max(_MOST_SLIP, body.torque_radius if body else 0.0):
         reason = f"it moved {1000 * slip:.0f} mm from its place in the hand"
     elif times[-1] < end - _UNSEEN:

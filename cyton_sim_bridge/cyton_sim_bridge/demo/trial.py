@@ -52,7 +52,7 @@ def judge(body: str, start_height: float, hold: Sequence[Reading], failure: str 
     lift = min(reading.height for reading in hold) - start_height
     picked = not failure and lift >= REQUIRED_LIFT
     if not failure and not picked:
-        failure = f"{body} was only {lift * 1000:.0f} mm up, short of {REQUIRED_LIFT * 1000:.0f} mm"
+        failure = f"{body} was only {lift * 1e3:z.0f} mm up, short of {REQUIRED_LIFT * 1e3:.0f} mm"
     if not failure and not hold[-1].at_target:
         failure = "an arm ended outside the mirror's tolerance"
     error = max(float(np.abs(reading.errors).max()) for reading in hold)
