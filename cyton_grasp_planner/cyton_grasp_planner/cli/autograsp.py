@@ -15,6 +15,7 @@ from cyton_grasp_planner.cli.object_options import (
     add_object_arguments,
     graspit_hand,
     load_object,
+    name_in_world,
 )
 from cyton_grasp_planner.cli.options import check_output
 from cyton_grasp_planner.cli.output import add_json_flag, numbers, print_json, print_table, waiting
@@ -58,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
     from cyton_grasp_planner.grasping.virtual import ENERGIES, graspit_energy
     from cyton_grasp_planner.wrench.quality import grasp_quality
 
-    check_output(args.output)
+    check_output(args.output, args.object, args.hand, args.world)
     check_friction(args.friction)
     grasper, start, hand_model, object_model = _set_up(args)
     hand, body = grasper.hand, grasper.body
@@ -76,6 +77,7 @@ def run(args: argparse.Namespace) -> int:
     result = plan_to_json(
         Plan((grasp,), {}, 0, 0, 0), hand_model, hand.base_link, object_model, body
     )
+    result["object"] |= name_in_world(args, object_model)
     entry: dict[str, Any] = result["grasps"][0]
     entry |= {"dofs": grasper.dofs(end).tolist(), "approach_touched": arrived.touched}
     entry["graspit"] = {"epsilon": quality.epsilon, "volume": quality.volume, "energies": energies}

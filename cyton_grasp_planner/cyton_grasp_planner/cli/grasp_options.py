@@ -2,7 +2,6 @@
 
 import argparse
 import os
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cyton_grasp_planner.errors import InputError
@@ -33,7 +32,7 @@ def load_linkage(
     """The hand of a grasp file, at the chosen grasp; raises `InputError`."""
     from cyton_grasp_planner.formats.files import located
     from cyton_grasp_planner.formats.load import load_hand
-    from cyton_grasp_planner.grasping.grasp_file import read_grasp_file
+    from cyton_grasp_planner.grasping.grasp_file import find_model, read_grasp_file
     from cyton_grasp_planner.wrench.linkage import Linkage
 
     if not is_grasp_file(args.contacts):
@@ -42,8 +41,7 @@ def load_linkage(
             "give a grasp file, as `plan -o` writes"
         )
     file = read_grasp_file(args.contacts)
-    beside = Path(args.contacts).parent / file.hand_model
-    model = args.hand or (beside if os.path.isfile(beside) else file.hand_model)
+    model = args.hand or find_model(args.contacts, file.hand_model)
     with located("--hand" if args.hand else f"{args.contacts}: hand (--hand overrides it)"):
         hand = load_hand(model, file.base_link or None)
     grasp = file.grasps[args.index or 0]

@@ -16,6 +16,7 @@ from importlib import import_module, metadata
 from cyton_grasp_planner.cli.subcommands import add_subcommand
 from cyton_grasp_planner.errors import CytonGraspError, NoSolutionError
 
+_VERSION = "0.1.0"  # Each route installs another distribution, so their metadata will not do.
 _OWN = (
     *("plan", "autograsp", "shake", "quality", "forces", "clearance", "show", "eigengrasps"),
     *("convert", "serve", "ik", "capsules", "reach", "move", "tune", "bag", "db"),
@@ -39,6 +40,7 @@ def _parser(wanted: str) -> argparse.ArgumentParser:
         description="Plan grasps for any hand, and pick things up with a Cyton arm.",
         epilog="Exit codes: 0 success, 1 no solution, 2 bad input.",
     )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {_VERSION}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, module_name in _commands(wanted).items():
         module = import_module(module_name)

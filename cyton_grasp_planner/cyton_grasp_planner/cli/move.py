@@ -13,7 +13,7 @@ import argparse
 import math
 from typing import TYPE_CHECKING, Any
 
-from cyton_grasp_planner.cli.options import json_argument, load_arm_world
+from cyton_grasp_planner.cli.options import check_output, json_argument, load_arm_world
 from cyton_grasp_planner.cli.output import add_json_flag, print_json, print_table, progress, waiting
 from cyton_grasp_planner.errors import InputError
 
@@ -114,6 +114,7 @@ def check(args: argparse.Namespace) -> None:
 
     if args.output:
         check_suffix(args.output)
+        check_output(args.output, args.model)
     if args.position is None and (args.rpy_degrees or args.quaternion_xyzw or args.straight):
         raise InputError("--rpy-degrees, --quaternion-xyzw and --straight go with --position")
 

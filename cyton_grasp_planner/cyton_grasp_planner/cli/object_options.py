@@ -2,6 +2,7 @@
 
 import argparse
 import os
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from cyton_grasp_planner.cli.options import add_units_flag
@@ -25,7 +26,8 @@ def add_object_arguments(parser: argparse.ArgumentParser) -> None:
 
 def load_object(args: argparse.Namespace) -> "tuple[Body, list[Obstacle], str]":
     """The object, what is in its way, and its model for the grasp file."""
-    from cyton_grasp_planner.formats.load import load_body, load_world
+    from cyton_grasp_planner.formats.load import load_body, load_world, shipped_models
+    from cyton_grasp_planner.formats.meshes import MESH_SUFFIXES
     from cyton_grasp_planner.formats.xacro_file import absolute_model
     from cyton_grasp_planner.grasping.obstacles import obstacles_around, sunk_in
 
@@ -36,14 +38,24 @@ def load_object(args: argparse.Namespace) -> "tuple[Body, list[Obstacle], str]":
     world = load_world(args.world, visuals=False)
     body = world.body(args.object).body
     for other in sunk_in(world, args.object):
-        tell(
-            f"Warning: {args.object!r} overlaps or leans on {other!r}. See `show` for their bounds."
-        )
+        tell(f"Warning: {args.object!r} overlaps or leans on {other!r}. See `show --json`.")
     if args.hand == "cyton_gripper" and (own := graspit_hand(world)) and own.file:
         progress(f"The hand is the Cyton's gripper. For the world's own, add --hand {own.file}")
     source = getattr(body.shapes[0].geometry, "source", None) if len(body.shapes) == 1 else None
-    model = str(source.resolve()) if source and os.path.splitext(body.name)[1] else body.name
+    if source and body.name.lower().endswith(MESH_SUFFIXES):
+        model = str(source.resolve())
+    elif os.path.isabs(body.name) or body.name in shipped_models():
+        model = body.name
+    else:  # Only the world can say what it is, or where its file lies.
+        body, model = replace(body, name=args.object), absolute_model(args.world)
     return body, obstacles_around(world, args.object), model
+
+
+def name_in_world(args: argparse.Namespace, model: str) -> dict[str, str]:
+    """What a grasp file's `object` needs besides, if its model is the world."""
+    from cyton_grasp_planner.formats.xacro_file import absolute_model
+
+    return {"body": args.object} if args.world and model == absolute_model(args.world) else {}
 
 
 def graspit_hand(world: "World") -> "PlacedRobot | None":

@@ -78,11 +78,19 @@ def load_arm_world(name: str) -> "World":
     return model
 
 
-def check_output(path: str | None) -> None:
-    """Refuse a file that could not be written, before the work that would fill it."""
+def check_output(path: str | None, *inputs: str | None) -> None:
+    """Refuse a file that could not be written, or is a model or an input, before any work."""
+    from cyton_grasp_planner.formats.catalog import BODY_SUFFIXES
+
     if not path:
         return
     if os.path.isdir(path):
         raise InputError(f"{path}: it is a folder; name a file")
     if not os.path.isdir(os.path.dirname(path) or "."):
         raise InputError(f"{path}: its folder does not exist")
+    if not os.path.isfile(path):
+        return
+    if any(each and os.path.isfile(each) and os.path.samefile(path, each) for each in inputs):
+        raise InputError(f"{path}: this command reads it, so name another file for the output")
+    if path.lower().endswith(BODY_SUFFIXES):
+        raise InputError(f"{path}: it is a model, which would be lost; name another file")

@@ -16,6 +16,7 @@ from cyton_grasp_planner.cli import plan_cloud, plan_learned
 from cyton_grasp_planner.cli.object_options import (
     add_object_arguments,
     load_object,
+    name_in_world,
 )
 from cyton_grasp_planner.cli.options import check_output
 from cyton_grasp_planner.cli.output import (
@@ -100,7 +101,7 @@ def run(args: argparse.Namespace) -> int:
     from cyton_grasp_planner.grasping.warm_up import warm_up_planning
     from cyton_grasp_planner.wrench.quality import grasp_quality
 
-    check_output(args.output)
+    check_output(args.output, args.object, args.hand, args.second_hand, args.world)
     if not (cloud := plan_cloud.open_cloud(args)):
         body, obstacles, model = load_object(args)
     hand = load_hand(args.hand, args.base_link)
@@ -129,6 +130,7 @@ def run(args: argparse.Namespace) -> int:
     if cloud:
         plan = replace(plan, grasps=cloud.unknown.firmed(plan.grasps, options))
     result = plan_to_json(plan, absolute_model(args.hand), hand.base_link, model, body)
+    result["object"] |= name_in_world(args, model)
     result["ranked_by"] = args.ranker
     if args.task:
         result["task"] = args.task

@@ -10,10 +10,8 @@ Examples:
 
 import argparse
 import math
-import os
 import statistics
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cyton_grasp_planner.cli.output import add_json_flag, print_json, print_table, progress, waiting
@@ -94,23 +92,24 @@ def run(args: argparse.Namespace) -> int:
 
 def load_models(file: "GraspFile", args: argparse.Namespace) -> "tuple[Robot, Body]":
     """A grasp file's hand and object. `args` has its path, `grasps`, and the three overrides."""
+    from cyton_grasp_planner.formats.catalog import WORLD_SUFFIXES
     from cyton_grasp_planner.formats.clouds import is_cloud
     from cyton_grasp_planner.formats.files import located
-    from cyton_grasp_planner.formats.load import load_robot
+    from cyton_grasp_planner.formats.load import load_robot, load_world
     from cyton_grasp_planner.grasping.breakaway import released
-
-    def beside(model: str) -> str:
-        path = Path(args.grasps).parent / model
-        return str(path) if os.path.isfile(path) else model
+    from cyton_grasp_planner.grasping.grasp_file import find_model
 
     with located("--hand" if args.hand else f"{args.grasps}: hand (--hand overrides it)"):
-        robot = load_robot(args.hand or beside(file.hand_model), visuals=False)
+        robot = load_robot(args.hand or find_model(args.grasps, file.hand_model), visuals=False)
     base_link = args.base_link or file.base_link or (robot.arm and robot.arm.hand_base)
     with located("--base-link" if args.base_link else f"{args.grasps}: hand: base_link"):
         hand = robot.subtree(base_link or robot.base_link)
     with located("--object" if args.object else f"{args.grasps}: object (--object overrides it)"):
-        model = args.object or beside(file.object_model)
-        body = _guess_again(model, file) if is_cloud(model) else _load_scaled(model, file.scale)
+        model = args.object or find_model(args.grasps, file.object_model)
+        if file.object_body and (not args.object or model.lower().endswith(WORLD_SUFFIXES)):
+            body = load_world(model, visuals=False).body(file.object_body).body
+        else:
+            body = _guess_again(model, file) if is_cloud(model) else _load_scaled(model, file.scale)
     offset = math.dist(body.center_of_mass, file.center_of_mass)
     if file.cloud and not args.object:
         progress("The object is a guess from a point cloud; --object gives the true one.")

@@ -119,7 +119,7 @@ def _check(args: argparse.Namespace) -> None:
     if args.plot and Path(args.plot).suffix.lower() not in _PLOT_SUFFIXES:
         raise InputError(f"--plot {args.plot}: it must end in one of {', '.join(_PLOT_SUFFIXES)}")
     check_output(args.plot)
-    check_output(args.output)
+    check_output(args.output, args.robot)
 
 
 def _describe(tuned: "TunedJoint") -> dict[str, Any]:

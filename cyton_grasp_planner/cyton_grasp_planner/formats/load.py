@@ -52,6 +52,8 @@ def load_robot(model: str | Path, *, visuals: bool = True) -> Robot:
 def load_hand(model: str | Path, base_link: str | None = None, *, visuals: bool = False) -> Robot:
     """As `load_robot`, but only from `base_link` down; by default, from where its hand begins."""
     robot = load_robot(model, visuals=visuals)
+    if base_link:
+        robot.link(base_link, f"{model}: the base link")
     return robot.subtree(base_link or hand_base_of(robot))
 
 

@@ -87,6 +87,9 @@ def _body(entry: Fields, folder: Path, read: Callable[..., Body]) -> PlacedBody:
             body = replace(body, name=str(path.resolve()))
     else:
         body = Body(key, (Shape(_primitive(entry, key, UNITS[units or "m"])),))
+        size = np.ptp(body.mesh.bounds, axis=0).max()
+        if size > _MAX_FIXTURE_SIZE and not (fixed or units):
+            raise entry.error(f"the {key} is {size:g} m long; say which `units` it is in")
     if "material" in entry:
         body = replace(body, material=check_material(entry.text("material"), entry.where))
     if "mass" in entry:

@@ -1,5 +1,6 @@
 """Reads and writes grasp files: a plan as JSON, in the object's frame."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,7 +25,8 @@ _GRASP_KEYS = (*POSE_KEYS, "joints", "pregrasp", "squeeze", "contacts", "epsilon
 class GraspFile:
     """A grasp file's content. Models are paths, or the names of shipped ones.
 
-    `cloud` is the section that a plan on a point cloud adds.
+    `cloud` is the section that a plan on a point cloud adds. If there is an `object_body`, the
+    object's model is a world, and that is its name there.
     """
 
     hand_model: str
@@ -35,6 +37,7 @@ class GraspFile:
     torque_radius: float
     grasps: tuple[Grasp, ...]
     cloud: Fields | None = None
+    object_body: str = ""
 
 
 def plan_to_json(
@@ -102,7 +105,9 @@ def read_grasp_file(path: str | Path) -> GraspFile:
         raise top.error(f"format is {top.text('format')!r}, not {FORMAT!r}")
     top.check_version(VERSION)
     hand = top.section("hand").spelt("model", "base_link")
-    target = top.section("object").spelt("model", "scale", "center_of_mass", "torque_radius")
+    target = top.section("object").spelt(
+        "model", "body", "scale", "center_of_mass", "torque_radius"
+    )
     return GraspFile(
         hand.text("model"),
         hand.text("base_link", ""),
@@ -112,7 +117,19 @@ def read_grasp_file(path: str | Path) -> GraspFile:
         target.positive("torque_radius"),
         tuple(read_grasp(entry.spelt(*_GRASP_KEYS)) for entry in top.entries("grasps")),
         top.section("cloud") if "cloud" in top else None,
+        target.text("body", ""),
     )
+
+
+def find_model(grasp_file: str | Path, model: str) -> str:
+    """Where a model that a grasp file names is now.
+
+    A relative path is tried beside the file. So is each ending of an absolute path that is gone,
+    longest first, as the two may have moved together.
+    """
+    folder, path = Path(grasp_file).parent, Path(model)
+    tails = [Path(*path.parts[n:]) for n in range(1, len(path.parts)) if path.is_absolute()]
+    return next((str(folder / p) for p in (path, *tails) if os.path.isfile(folder / p)), model)
 
 
 def read_grasp(entry: Fields) -> Grasp:

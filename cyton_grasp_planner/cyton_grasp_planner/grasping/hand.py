@@ -34,6 +34,7 @@ from cyton_grasp_planner.model.robot import Joint, Robot
 _BOX_CORNERS = 32  # A convex shape with more vertices is rounded, and is faster as triangles.
 _SLANT = 0.2  # [rad]
 _MOST_SPHERES = 16  # For each link.
+_LONGEST_LINK = 3.0  # [m]
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +61,7 @@ def prepare_hand(robot: Robot) -> PreparedHand:
             f"{len(robot.driven)} driven joints; a hand may have {MOST_LINKS} and {MOST_JOINTS}"
         )
     _check_radians(robot, chains)
+    _check_metres(robot)
     forest = forest_of([link.collisions for link in robot.links], _BOX_CORNERS)
     skin, self_collision = Skin.of(robot), SelfCollision(robot, forest)
     anatomy = analyse(robot, skin, self_collision)
@@ -123,6 +125,16 @@ def prepare_hand(robot: Robot) -> PreparedHand:
     )
     meshes = {i: Mesh.join([shape.mesh for shape in robot.links[i].collisions]) for i in chains}
     return PreparedHand(robot, anatomy, arrays, {i: ReferenceMesh(m) for i, m in meshes.items()})
+
+
+def _check_metres(robot: Robot) -> None:
+    for link in robot.links:
+        for shape in link.collisions:
+            if (size := np.ptp(shape.mesh.bounds, axis=0).max()) > _LONGEST_LINK:
+                raise InputError(
+                    f"{robot.source or robot.name}: link {link.name!r} is {size:.3g} m long, too "
+                    'long for a hand. A mesh in millimetres needs scale="0.001 0.001 0.001"'
+                )
 
 
 def _check_radians(robot: Robot, chains: dict[int, tuple[Joint, ...]]) -> None:

@@ -91,7 +91,7 @@ def _open_grasps(args: argparse.Namespace) -> "tuple[World, Robot, Ranking]":
     hand, body = load_models(file, argparse.Namespace(grasps=args.file, **vars(args)))
     with located(args.file):
         check_grasps(hand, file.grasps)
-    name = Path(args.object or file.object_model).stem
+    name = file.object_body or Path(args.object or file.object_model).stem
     body = replace(body, given_center=file.center_of_mass)
     world = World(bodies=(PlacedBody(name, body),))
     return world, hand, Ranking(name, hand, file.grasps, friction_of(file))

@@ -144,3 +144,30 @@ def test_a_bad_flag_is_refused(shake, flag):
     code, out, err = shake(f"--{flag}")
     assert (code, out) == (2, "")
     assert flag.split("=")[0].replace("-", " ") + " must" in err
+
+
+PART = """<robot name="part"><link name="part"><collision><origin xyz="0 0 0.05"/>
+<geometry><mesh filename="cube.stl"/></geometry></collision></link></robot>"""
+
+
+@pytest.mark.parametrize("shape", ["box: [0.015, 0.015, 0.02]", "model: part.urdf"])
+def test_a_body_that_only_its_world_describes_is_shaken_after_a_move(tmp_path, capfd, shape):
+    (folder := tmp_path / "before").mkdir()
+    write_cube(folder / "cube.stl", 0.015)
+    (folder / "part.urdf").write_text(PART)
+    (folder / "bench.yaml").write_text(f"version: 1\nbodies:\n  - {{name: peg, {shape}}}\n")
+    files = "--world", str(folder / "bench.yaml"), "-o", str(folder / "peg.json")
+    assert main(["plan", "peg", "--count", "2", *files]) == 0
+    moved = folder.rename(tmp_path / "after")
+    capfd.readouterr()
+    outcome = main(["shake", str(moved / "peg.json"), "--json"]), *capfd.readouterr()
+    mujoco.set_mju_user_warning(None)
+    assert held(outcome) == [True, True] and "Warning" not in outcome[2]
+
+
+def test_of_two_files_of_one_name_the_one_in_the_same_subfolder_is_taken(shake, content, tmp_path):
+    (tmp_path / "parts").mkdir()
+    (tmp_path / "cube.stl").rename(tmp_path / "parts/cube.stl")
+    write_cube(tmp_path / "cube.stl", 0.01)
+    content["object"]["model"] = "/gone/lab/parts/cube.stl"
+    assert held(shake("--json")) == [True, False]
