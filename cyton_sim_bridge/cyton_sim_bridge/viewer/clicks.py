@@ -44,4 +44,4 @@ def on_picture_click(page: Page, handler: Callable[[str, float, float], None]) -
         if match := _CLICK.fullmatch(str(event.value)):
             handler(match[3], float(match[1]), float(match[2]))
 
-    page.on(page.gui.add_text("Click", "click at").on_update, clicked)
+    page.on_change(page.gui.add_text("Click", "click at"), clicked)

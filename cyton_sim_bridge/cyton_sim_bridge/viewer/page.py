@@ -1,6 +1,6 @@
 """What the panels share, and the one thread on which they run.
 
-Panels need no locks: `on` and `work` bring every event and every result to the page's thread.
+Panels need no locks: `on`, `on_change` and `work` bring events and results to the page's thread.
 """
 
 import logging
@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import viser
+from viser._messages import GuiUpdateMessage
 
 from cyton_grasp_planner.errors import CytonGraspError, InputError
 from cyton_grasp_planner.geometry.arrays import Floats
@@ -37,6 +38,9 @@ class Event:
 
     value: Any
     client: viser.ClientHandle
+
+
+_Handler = Callable[[Event], object]
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +101,8 @@ class Page:
         self.message: tuple[str, text.Tone, float] = ("", "plain", 0.0)
         self._events: queue.SimpleQueue[tuple[Callable[..., Any], tuple]] = queue.SimpleQueue()
         self._waiting: dict[str, _Job | None] = {}  # A key is here while a job of its kind runs.
+        self._inputs: dict[str, tuple[Any, _Handler]] = {}  # By the control's uuid.
+        server._websock_server.register_handler(GuiUpdateMessage, self._changed)
 
     @property
     def posed(self) -> PlacedRobot | None:
@@ -145,14 +151,23 @@ class Page:
         if words or self.message[1] == "warn":
             self.say(words, "warn")
 
-    def on(self, register: Callable[..., Any], handler: Callable[[Event], object]) -> None:
-        """Handle what a user does to a control, but not what we do: `on(button.on_click, f)`."""
+    def on(self, register: Callable[..., Any], handler: _Handler) -> None:
+        """Handle a user's click or upload: `on(button.on_click, f)`."""
 
         async def relay(event: Any) -> None:  # Unlike plain callbacks, these keep their order.
             if event.client is not None:
                 self.post(handler, Event(event.target.value, event.client))
 
         register(relay)
+
+    def on_change(self, control: Any, handler: _Handler) -> None:
+        """Handle each value that a user gives a list, a slider, a field or a checkbox.
+
+        viser's `on_update` will not do, since a refresh may at any moment put an outdated value
+        into the control. viser then reports that one, or drops a choice that happens to equal it.
+        """
+        kept = {uuid: pair for uuid, pair in self._inputs.items() if not pair[0]._impl.removed}
+        self._inputs = kept | {control._impl.uuid: (control, handler)}
 
     def button(self, label: str, action: Callable[[], object], **options: Any) -> Any:
         """Add a button."""
@@ -213,6 +228,12 @@ class Page:
             if words != self.message[0]:  # A refresh would repeat it many times a second.
                 _log.exception(words)
             self.say(words, "bad")
+
+    def _changed(self, client_id: int, message: GuiUpdateMessage) -> None:
+        control, handler = self._inputs.get(message.uuid, (None, None))
+        client = self.server.get_clients().get(client_id)
+        if control and handler and client and not control._impl.removed:
+            self.post(handler, Event(type(control.value)(message.updates["value"]), client))
 
     def _next_job(self, kind: str) -> None:
         if waiting := self._waiting.pop(kind):

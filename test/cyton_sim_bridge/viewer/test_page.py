@@ -11,6 +11,7 @@ from cyton_grasp_planner.collision.queries import collides
 from cyton_grasp_planner.formats.load import load_robot, load_world
 from cyton_grasp_planner.geometry.pose import difference, from_position, from_rpy
 from cyton_grasp_planner.kinematics.forward import base_pose, link_pose
+from cyton_grasp_planner.model.world import World
 from cyton_sim_bridge.viewer import looks
 from cyton_sim_bridge.viewer.hands import hands_for
 from cyton_sim_bridge.viewer.offline import Offline
@@ -56,6 +57,17 @@ def test_a_slider_poses_the_robot_and_the_read_out_follows(user, world):
     user.set("elbow_pitch", float("nan"))
     user.read("'elbow_pitch' is nan")
     assert np.isfinite(world().arm.posture).all()
+
+
+def test_a_choice_counts_though_the_control_was_put_back_to_it():
+    with Workbench(Offline(World())) as workbench, User(workbench.address) as user:
+        pace, chosen = workbench.page.gui.add_dropdown("Pace", ["fast", "slow"]), []
+        workbench.page.on_change(pace, lambda event: chosen.append(event.value))
+        user.set("Pace", "slow")
+        user.wait(lambda: chosen)
+        pace.value = "fast"  # As a refresh does, until word of the change has come back.
+        user.set("Pace", "fast")
+        user.wait(lambda: chosen == ["slow", "fast"])
 
 
 def test_the_tool_follows_its_handle_or_says_why_not(user, world):

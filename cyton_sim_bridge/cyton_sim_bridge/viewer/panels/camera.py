@@ -50,14 +50,14 @@ class CameraPanel:
         self._points: list[Floats] = []
         self._pixels: list[Floats] = []
         self._cameras = gui.add_dropdown("Camera", list(sight.cameras))
-        page.on(self._cameras.on_update, self._choose)
+        page.on_change(self._cameras, self._choose)
         self._live = gui.add_checkbox("Live", True, hint="Off, it holds the picture still")
         self._image = gui.add_image(_BLANK, label=PICTURE, jpeg_quality=85, visible=False)
         self._model = gui.add_image(_BLANK, label=MODEL, jpeg_quality=85, visible=False)
         self._advice = gui.add_html("")
         self._turns = [gui.add_slider(name, -180, 180, 5, 0) for name in ("Turn", "Tilt")]
         for slider in self._turns:
-            page.on(slider.on_update, lambda _: self._pose_model())
+            page.on_change(slider, lambda _: self._pose_model())
         self._start = page.button("Start tracking", self._send, color="green")
         edits = gui.add_button_group("Points", ["Undo", "Cancel"])
         page.on(edits.on_click, self._edit)

@@ -57,7 +57,7 @@ class FiguresPanel:
         self._frozen_at = np.empty(0)
         self._legend = page.gui.add_html("")
         self._looks = page.gui.add_dropdown("Look", looks.LOOKS)
-        page.on(self._looks.on_update, self._choose)
+        page.on_change(self._looks, self._choose)
         self._apart = page.gui.add_checkbox(
             "Side by side",
             False,

@@ -26,11 +26,11 @@ class HandChoicePanel:
     def __init__(self, page: Page, given: Robot | None) -> None:
         self._page, self._given = page, given
         self._hands = page.gui.add_dropdown("Hand", [""])
-        page.on(self._hands.on_update, self._choose)
+        page.on_change(self._hands, self._choose)
         self._own = page.gui.add_checkbox("Set friction", False, hint="Otherwise, by the materials")
         self._friction = page.gui.add_slider("Friction", 0.0, 2.0, 0.05, 0.5, marks=())
         for control in (self._own, self._friction):
-            page.on(control.on_update, lambda _: self.refresh())
+            page.on_change(control, lambda _: self.refresh())
         self._chosen = ""
 
     def refresh(self) -> None:
@@ -63,7 +63,7 @@ class FreeHandPanel:
         self._moves = gui.add_button_group("Move", [_OPEN, _APPROACH, _CLOSE])
         page.on(self._moves.on_click, self._move)
         self._closing = gui.add_checkbox("Keep closed", False, hint="Close again at every change")
-        page.on(self._closing.on_update, lambda _: self._update())
+        page.on_change(self._closing, lambda _: self._update())
         self._folder = gui.add_folder("Eigengrasps")
         self._sliders: list[Any] = []
 
@@ -122,7 +122,7 @@ class FreeHandPanel:
                 for number in range(1, len(result[1].eigengrasps.basis))
             ]
         for slider in self._sliders:
-            self._page.on(slider.on_update, self._reshape)
+            self._page.on_change(slider, self._reshape)
 
     def _put_away(self) -> None:
         self._open = self._page.grasp = None

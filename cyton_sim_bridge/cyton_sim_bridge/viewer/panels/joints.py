@@ -30,7 +30,7 @@ class JointsPanel:
         self._sliders: list[Any] = []
         self._touched: dict[str, float] = {}
         self._choice = gui.add_dropdown("Robot", [""], visible=False)
-        page.on(self._choice.on_update, self._choose)
+        page.on_change(self._choice, self._choose)
         self._table = gui.add_html("")
         self._drives: dict[str, Any] = {}
         if page.controls:
@@ -72,11 +72,11 @@ class JointsPanel:
 
         for arm, label in (("real", "Drive real"), ("sim", "Drive simulated")):
             self._drives[arm] = gui.add_checkbox(label, False, hint="Whether it follows the target")
-            page.on(self._drives[arm].on_update, partial(drive, arm))  # type: ignore[arg-type]
+            page.on_change(self._drives[arm], partial(drive, arm))  # type: ignore[arg-type]
         at_once = gui.add_checkbox(
             "Move at once", True, hint="Off, the sliders pose the ghost until you press Target"
         )
-        page.on(at_once.on_update, self._set_at_once)
+        page.on_change(at_once, self._set_at_once)
         going = gui.add_button_group("Go to", ["Target", "Home"])
         page.on(going.on_click, lambda event: self._go(controls, home=event.value == "Home"))
 
@@ -110,7 +110,7 @@ class JointsPanel:
                 low, high = round(low * factor, 1), round(high * factor, 1)
                 high = max(high, low + 0.1)
                 slider = self._page.gui.add_slider(joint.name, low, high, 0.1, low, marks=())
-                self._page.on(slider.on_update, partial(self._slide, joint))
+                self._page.on_change(slider, partial(self._slide, joint))
                 self._sliders.append(slider)
 
     def _slide(self, joint: Joint, event: Event) -> None:

@@ -52,7 +52,7 @@ class PlanPanel:
         self._progress = gui.add_progress_bar(0.0, animated=True)
         self._list = gui.add_html("")
         self._rank = gui.add_slider("Rank", 1, 2, 1, 1, marks=())
-        page.on(self._rank.on_update, lambda event: self._show(event.value - 1))
+        page.on_change(self._rank, lambda event: self._show(event.value - 1))
         self._steps = gui.add_button_group("Step", [_PREVIOUS, _NEXT])
         page.on(self._steps.on_click, self._step)
         hint = "Pull the body six ways in physics: once as planned, and with errors of pose"

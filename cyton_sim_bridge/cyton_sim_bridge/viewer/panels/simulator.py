@@ -26,7 +26,7 @@ class SimulatorPanel:
                 gui.add_button_group("Time", list(_COMMANDS), hint=hint).on_click, self._command
             )
             self._speed = gui.add_dropdown("Speed", ["1×"])
-            page.on(self._speed.on_update, self._set_speed)
+            page.on_change(self._speed, self._set_speed)
 
     def refresh(self) -> None:
         """Follow the simulator's own state, which others may change."""

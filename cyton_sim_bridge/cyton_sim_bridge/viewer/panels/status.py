@@ -28,7 +28,7 @@ class StatusPanel:
             self._add_stop(page.controls)
         self._state, self._message = gui.add_html(""), gui.add_html("")
         self._bodies = gui.add_dropdown("Body", [""], hint="Or click on a body")
-        page.on(self._bodies.on_update, lambda event: page.select(event.value))
+        page.on_change(self._bodies, lambda event: page.select(event.value))
         page.on(gui.add_button_group("Look at", [_WHOLE, _CLOSE]).on_click, self._look)
         camera = page.server.initial_camera
         camera.fov, camera.near = FIELD_OF_VIEW, 0.004

@@ -33,7 +33,7 @@ class ToolPanel:
         with self._folders[0]:
             self._wanted = gui.add_checkbox("Tool handle", False, hint="Drag it; the joints follow")
             self._tips = gui.add_dropdown("Link", [""])
-            page.on(self._tips.on_update, self._choose)
+            page.on_change(self._tips, self._choose)
             self._poses = gui.add_html("")
         self._folders.append(gui.add_folder("DH table", expand_by_default=False))
         with self._folders[1]:

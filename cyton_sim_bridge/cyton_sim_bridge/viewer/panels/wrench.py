@@ -36,7 +36,7 @@ class WrenchPanel:
         self._parts: list[Part] = []
         with gui.add_folder("Wrench space"):
             self._wanted = gui.add_checkbox("Show it", False)
-            page.on(self._wanted.on_update, self._look)
+            page.on_change(self._wanted, self._look)
             self._norm = gui.add_dropdown("Normal forces", list(_NORMS))
             self._fixed, self._values = {}, {}
             for name in COORDINATES:
