@@ -14,6 +14,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
+from cyton_grasp_planner.cli.options import check_output
 from cyton_grasp_planner.cli.output import (
     add_json_flag,
     numbers,
@@ -79,6 +80,8 @@ def run(args: argparse.Namespace) -> int:
     elif args.output or args.export:
         from cyton_grasp_planner.dataset.database.export import export
 
+        database.check_apart(args.output or args.export)
+        check_output(args.output)
         rows = select(database, wanted, args.order, args.limit)
         with waiting("Exporting"):
             files = export(database, rows, args.output or args.export, single=bool(args.output))

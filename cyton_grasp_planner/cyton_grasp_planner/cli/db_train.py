@@ -43,6 +43,7 @@ def run(args: argparse.Namespace) -> int:
 
     database, path = Database(args.folder), args.output or os.path.join(args.folder, "model.json")
     check_output(path)
+    database.check_apart(path)
     for name, value, low in (("--max-rows", args.max_rows, 2), ("--seed", args.seed, 0)):
         if not low <= value < 2**32:
             raise InputError(f"{name} must be from {low} to {2**32 - 1:,}, not {value}")

@@ -13,7 +13,7 @@ import argparse
 import math
 from pathlib import Path
 
-from cyton_grasp_planner.cli.options import add_network_flag
+from cyton_grasp_planner.cli.options import add_network_flag, check_output
 from cyton_grasp_planner.cli.output import add_json_flag, numbers, print_json, print_table, progress
 from cyton_grasp_planner.errors import InputError
 from cyton_sim_bridge.cli import graph_options
@@ -51,10 +51,9 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"--postures is {args.postures}; it must be {FEWEST} to {_MOST_POSTURES}")
     if not 0 < args.max_residual < math.inf or args.seed < 0:
         raise InputError("--max-residual must be above 0, and --seed at least 0")
+    check_output(args.output)
     if args.output and Path(args.output).exists():  # Before the arm has done the work.
         read_cameras(args.output)
-    elif args.output and not Path(args.output).absolute().parent.is_dir():
-        raise InputError(f"{args.output}: there is no such folder")
     with graph_options.graph(args):
         from cyton_sim_bridge.ros.calibration_client import CalibrationClient
 

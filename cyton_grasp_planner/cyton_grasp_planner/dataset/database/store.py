@@ -29,6 +29,7 @@ ROW_GROUP = 2048
 """Rows that are compressed together, and so read together."""
 
 _MARKER, _WRITER, _READERS = "database.json", "writer.lock", "readers.lock"
+_OWN = (_MARKER, _WRITER, _READERS, "grasps", "hands", "objects", "problems")
 _READ_THREADS = 4
 _FAN_IN_BITS = 3  # Eight files of one size are merged ...
 _MOST_MERGED = 256 * 2**20  # ... unless they have more bytes than this.
@@ -69,6 +70,12 @@ class Database:
                 raise InputError(f"{path}: it is damaged: it needs {', '.join(keys)}")
             found.append(record)
         return found
+
+    def check_apart(self, output: str) -> None:
+        """Raise `InputError` if writing to a path would spoil this database."""
+        path = Path(os.path.realpath(output))
+        if any(path.is_relative_to(os.path.realpath(self.folder / own)) for own in _OWN):
+            raise InputError(f"{output}: it is a part of the database; name another file")
 
     def problems(self) -> list[dict[str, Any]]:
         """The objects and jobs that gave no grasps, and why."""

@@ -100,6 +100,17 @@ def test_files_of_one_name_stay_apart(tmp_path, capsys):
     assert found(second) == {"b/scan.obj"} and found("scan") == {"a/scan.obj", "b/scan.obj"}
 
 
+@pytest.mark.parametrize("action", ["query", "train"])
+def test_an_output_replaces_no_part_of_the_database_and_no_model(tmp_path, capsys, action):
+    bar, folder = write_box(tmp_path / "bar.obj", 0.012, 0.012, 0.1), tmp_path / "db"
+    build_here(folder, [bar])
+    (link := tmp_path / "link").symlink_to(folder)
+    for file in (bar, link / "database.json", *folder.glob("*s/**/*.*")):
+        before = file.read_bytes()
+        assert "name another file" in refusal(capsys, "db", action, folder, "-o", file)
+        assert file.read_bytes() == before
+
+
 def test_shake_repeats_the_labels_of_an_export(tmp_path, capsys):
     bar, folder = write_box(tmp_path / "bar.obj", 0.012, 0.012, 0.1), tmp_path / "db"
     build_here(folder, [bar, "d6"], settings=replace(QUICK, count=8, friction=0.1))
