@@ -35,11 +35,16 @@ def require(extra: str, purpose: str) -> None:
         subprocess.run([run, "install", extra], stdin=subprocess.DEVNULL, stdout=sys.__stderr__)
         importlib.invalidate_caches()
     if not _installed(extra):
-        packages = [_PACKAGES.get(module, module) for module in EXTRAS[extra]]
-        raise MissingExtraError(
-            f"{purpose} needs the {extra!r} extra. Run `./run install {extra}` in a checkout, "
-            f"or else `pip install {' '.join(packages)}`."
-        )
+        raise MissingExtraError(advice(extra, purpose))
+
+
+def advice(extra: str, purpose: str) -> str:
+    """How to get an extra. For the arguments, see `require`."""
+    packages = [_PACKAGES.get(module, module) for module in EXTRAS[extra]]
+    return (
+        f"{purpose} needs the {extra!r} extra. Run `./run install {extra}` in a checkout, "
+        f"or else `pip install {' '.join(packages)}`."
+    )
 
 
 def _installed(extra: str) -> bool:

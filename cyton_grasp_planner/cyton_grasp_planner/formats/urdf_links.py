@@ -88,22 +88,23 @@ class LinkReader:
 
 def _primitive(element: Element) -> Geometry | None:
     """None for a shape of no size at all, which some files use as a placeholder."""
-    sizes: tuple[float, ...]
-    geometry: Geometry
-    if element.tag == "box":
-        geometry = Box(sizes := xml.triple(element, "size"))
-    elif element.tag == "sphere":
-        geometry = Sphere(*(sizes := (xml.number(element, "radius"),)))
-    elif element.tag == "cylinder":
-        sizes = xml.number(element, "radius"), xml.number(element, "length")
-        geometry = Cylinder(*sizes)
-    else:
-        raise UnknownNameError("shape", element.tag, ("box", "cylinder", "sphere", "mesh"))
-    if not any(sizes):
-        return None
-    if min(sizes) <= 0:
+    match element.tag:
+        case "box":
+            sides = xml.triple(element, "size")
+            return Box(sides) if _has_size(element, *sides) else None
+        case "sphere":
+            radius = xml.number(element, "radius")
+            return Sphere(radius) if _has_size(element, radius) else None
+        case "cylinder":
+            sizes = xml.number(element, "radius"), xml.number(element, "length")
+            return Cylinder(*sizes) if _has_size(element, *sizes) else None
+    raise UnknownNameError("shape", element.tag, ("box", "cylinder", "sphere", "mesh"))
+
+
+def _has_size(element: Element, *sizes: float) -> bool:
+    if any(sizes) and min(sizes) <= 0:
         raise InputError(f"the sizes of a <{element.tag}> must be above zero, not {min(sizes):g}")
-    return geometry
+    return any(sizes)
 
 
 def _inertial(link: Element) -> Inertial | None:

@@ -30,7 +30,13 @@ def link_poses(robot: Robot, posture: ArrayLike, frame_from_base: Floats = IDENT
     Returns:
         (links, 4, 4) or (n, links, 4, 4).
     """
-    postures = np.array(posture, dtype=float, order="C")
+    try:
+        postures = np.array(posture, dtype=float, order="C")
+    except (TypeError, ValueError):
+        raise InputError(
+            f"a posture is an array of numbers, which this {type(posture).__name__} is not; "
+            "`robot.posture(values)` makes one from values by name"
+        ) from None
     if postures.ndim not in (1, 2) or postures.shape[-1] != len(robot.driven):
         raise InputError(
             f"{robot.name} takes {len(robot.driven)} joint values, not shape {postures.shape}"

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.geometry.arrays import Floats
 from cyton_grasp_planner.geometry.mesh import Mesh
 
@@ -19,11 +20,20 @@ def _hull_of(points: Floats) -> Mesh:
     return Mesh(points, np.empty((0, 3), dtype=np.int64)).hull
 
 
+def _check_sizes(kind: str, *sizes: float) -> None:
+    if not all(0 <= size < np.inf for size in sizes):
+        given = ", ".join(f"{size:g}" for size in sizes)
+        raise InputError(f"the sizes of a {kind} must be finite and not negative, but are {given}")
+
+
 @dataclass(frozen=True)
 class Box:
     """A box centred on its origin, with full side lengths [m]."""
 
     size: tuple[float, float, float]
+
+    def __post_init__(self) -> None:
+        _check_sizes("box", *self.size)
 
     @cached_property
     def mesh(self) -> Mesh:
@@ -37,6 +47,9 @@ class Sphere:
     """A sphere centred on its origin [m]."""
 
     radius: float
+
+    def __post_init__(self) -> None:
+        _check_sizes("sphere", self.radius)
 
     @cached_property
     def mesh(self) -> Mesh:
@@ -53,6 +66,9 @@ class Cylinder:
 
     radius: float
     length: float
+
+    def __post_init__(self) -> None:
+        _check_sizes("cylinder", self.radius, self.length)
 
     @cached_property
     def mesh(self) -> Mesh:

@@ -22,6 +22,11 @@ SCARA = Robot(  # Listed from the tip, as nothing forbids.
 )  # fmt: skip
 
 
+def test_values_by_name_are_refused_with_the_way_to_make_a_posture():
+    with pytest.raises(InputError, match=r"robot\.posture\(values\)"):
+        link_pose(SCARA, {"lift": 0.1}, "tip")
+
+
 def test_a_planar_arm_follows_its_closed_form():
     postures = np.random.default_rng(0).uniform(-3, 3, (20, 2))
     world_from_base = from_rpy([1, 2, 3], [0.1, 0.2, 0.3])
