@@ -14,6 +14,7 @@ from cyton_grasp_planner.collision.parts import checked_pose
 from cyton_grasp_planner.errors import InputError, NoSolutionError, UnknownNameError
 from cyton_grasp_planner.geometry.arrays import Floats, Records
 from cyton_grasp_planner.grasping.grasp import Grasp, Plan
+from cyton_grasp_planner.grasping.layout import Hand
 from cyton_grasp_planner.grasping.outcome import REASONS, Outcome
 from cyton_grasp_planner.grasping.rankers import Ranker, find_ranker
 from cyton_grasp_planner.grasping.reach import Reach
@@ -167,18 +168,21 @@ def plan_grasps(
     if not grasps:
         when = " before the search was cancelled" if cancelled else ""
         when = when or (f" in {time_limit:g} s" if time_limit else "")
-        clue = _size_clue(body, setting.problem.hand.length)
+        clue = _size_clue(body, setting.problem.hand)
         raise NoSolutionError(f"found no grasp on {body.name}{when}.{clue}", rejections)
     planning = worked + time.thread_time() - prepared
     return Plan(grasps, dict(rejections), taken, prepared - began, planning)
 
 
-def _size_clue(body: Body, hand_length: float) -> str:
-    """A sentence about an object whose size suggests the wrong unit, or ""."""
-    length = float(np.ptp(body.mesh.bounds, axis=0).max())
-    if length > hand_length / _SPECK:
-        return ""
-    return f" It is only {1000 * length:.2g} mm long. Are its units right?"
+def _size_clue(body: Body, hand: Hand) -> str:
+    """A sentence about an object that is far too small for the hand, or too large, or ""."""
+    sides, opening = np.ptp(body.mesh.bounds, axis=0), hand.apertures[0]
+    if sides.max() <= hand.length / _SPECK:
+        return f" It is only {1000 * sides.max():.2g} mm long. Are its units right?"
+    if sides.min() > opening > 0:
+        size = " x ".join(f"{1000 * side:.0f}" for side in sides)
+        return f" It measures {size} mm, and the hand opens {1000 * opening:.0f} mm."
+    return ""
 
 
 def _chains_at(setting: Setting, starts: Sequence[Start]) -> Records:

@@ -125,7 +125,8 @@ def test_a_hand_that_begins_its_way_in_inside_an_obstacle_does_not_close_there()
 
 
 def test_an_object_too_big_is_refused_with_counts():
-    with pytest.raises(NoSolutionError, match=r"no grasp on ball\. Rejected: \d+ too wide"):
+    said = r"no grasp on ball\. It measures .* and the hand opens 28 mm\. Rejected: \d+ too wide"
+    with pytest.raises(NoSolutionError, match=said):
         plan_grasps(GRIPPER, BALL)
 
 
