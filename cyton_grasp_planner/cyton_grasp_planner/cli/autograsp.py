@@ -64,7 +64,7 @@ def run(args: argparse.Namespace) -> int:
     grasper, start, hand_model, object_model = _set_up(args)
     hand, body = grasper.hand, grasper.body
     measures = body.center_of_mass, body.torque_radius
-    with waiting("Closing the hand; the first time, that has to be compiled"):
+    with waiting("Closing the hand, after compiling if this is the first time"):
         grasper.check_free(start)
         arrived = grasper.approach(start, args.approach)
         end = arrived if args.no_close else grasper.close(arrived, -1.0 if args.open else 1.0)

@@ -115,8 +115,14 @@ def _print_tables(result: dict[str, Any]) -> None:
     for bag in result["bags"]:
         if own := [record for record in attempts if record["bag"] == bag["path"]]:
             print(printable(bag["path"]))
-            print_table(*tables.attempt_table(own))
+            header, rows = tables.attempt_table(own)  # The reasons are too long for a column.
+            print_table(header[:-1], (row[:-1] for row in rows))
+            for number, *_, reason in rows:
+                if reason:
+                    print(f"{number}: {printable(reason)}")
             print()
+    if any(record["replanned"] for record in attempts):
+        print("now: epsilon and the hold test of the grasp that the planner would choose today.\n")
     if any((record["real_arm"] or {}).get("measured") is False for record in attempts):
         print("The real arm's joints are as commanded, not measured.\n")
     print_table(*tables.rate_table(summary["by_object"] + summary["all"], "object"))

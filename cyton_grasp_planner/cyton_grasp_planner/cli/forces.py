@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
     with located(args.contacts):
         solver = ForceSolver(grasp.contacts, grasp.center_of_mass, **options)
     try:
-        with waiting("Loading the solver; the first time, it has to be compiled"):
+        with waiting("Loading the solver, and compiling it if this is its first use"):
             found = solver.solve(wrench)
     except UnresistedError as error:
         if args.json:

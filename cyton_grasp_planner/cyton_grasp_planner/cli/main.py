@@ -13,7 +13,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module, metadata
 
-from cyton_grasp_planner.cli.subcommands import add_subcommand
+from cyton_grasp_planner.cli.subcommands import add_subcommand, parse
 from cyton_grasp_planner.errors import CytonGraspError, NoSolutionError
 
 _VERSION = "0.1.0"  # Each route installs another distribution, so their metadata will not do.
@@ -67,7 +67,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     gc.set_threshold(20_000)  # Imports make many objects and no garbage; this saves 0.1 s.
     words = _with_xacro_arguments(sys.argv[1:] if argv is None else argv) or ["--help"]
     try:
-        args = _parser(words[0]).parse_args(words)
+        args = parse(_parser(words[0]), words)
         code = int(args.run_command(args))
         sys.stdout.flush()
     except CytonGraspError as error:

@@ -25,6 +25,7 @@ from cyton_grasp_planner.cli.output import (
     print_json,
     print_table,
     progress,
+    tell,
     waiting,
 )
 from cyton_grasp_planner.errors import InputError
@@ -106,7 +107,7 @@ def run(args: argparse.Namespace) -> int:
         body, obstacles, model = load_object(args)
     hand = load_hand(args.hand, args.base_link)
     second_hand = load_hand(args.second_hand, args.second_base_link) if args.second_hand else None
-    with waiting("Loading the planner; the first time, it has to be compiled"):
+    with waiting("Loading the planner, and compiling it if this is its first use"):
         warm_up_planning()
     if cloud:
         body, obstacles = cloud.prepare(hand)
@@ -155,6 +156,13 @@ def run(args: argparse.Namespace) -> int:
         print_json(result)
     else:
         _print_plan(plan, result["grasps"], args.ranker)
+        hands = " and ".join(each.name for each in (hand, second_hand) if each)
+        tell(
+            f"Planned for {hands}: {plan.steps:,} steps in {plan.plan_seconds:.2f} s of CPU time, "
+            f"after {plan.prepare_seconds:.2f} s of preparing."
+        )
+        if args.output:
+            tell(f"Wrote {args.output}")
     return 0
 
 
@@ -177,8 +185,4 @@ def _print_plan(plan: "Plan", entries: list[dict], ranker: str) -> None:
             ]
             for rank, entry in enumerate(entries)
         ),
-    )
-    progress(
-        f"{plan.steps:,} steps in {plan.plan_seconds:.2f} s of CPU time, "
-        f"after {plan.prepare_seconds:.2f} s of preparing."
     )

@@ -24,7 +24,12 @@ from cyton_grasp_planner.cli.show_hand import hand_report, print_hand
 from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.formats.fields import to_number
 from cyton_grasp_planner.formats.load import load_body, load_model
-from cyton_grasp_planner.formats.meshes import MESH_SUFFIXES, UNITS, UnitsNeededError
+from cyton_grasp_planner.formats.meshes import (
+    MESH_SUFFIXES,
+    MIN_OBJECT_SIZE,
+    UNITS,
+    UnitsNeededError,
+)
 from cyton_grasp_planner.geometry.arrays import Floats
 from cyton_grasp_planner.geometry.pose import to_quaternion, to_rpy
 from cyton_grasp_planner.kinematics.dh import to_dh
@@ -85,11 +90,15 @@ def run(args: argparse.Namespace) -> int:
         report, print_report = _robot_report(model, args), _print_robot
     elif isinstance(model, Body):
         report, print_report = _body_report(model), _print_body
+        if args.units and model.shapes and (length := report["size"].max()) < MIN_OBJECT_SIZE:
+            progress(f"warning: with --units {args.units} it is only {1000 * length:.2g} mm long")
     else:
         report, print_report = _world_report(model), _print_world
     (print_json if args.json else print_report)(report)
     if isinstance(model, Robot) and report["hand"] and not args.json:
         print_hand(report["hand"], model)
+    if not args.json:
+        print("\nLengths are in metres, angles in radians and masses in kilograms.")
     return 0
 
 

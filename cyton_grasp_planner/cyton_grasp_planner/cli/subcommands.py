@@ -1,8 +1,10 @@
 """Turns a module into a subcommand."""
 
 import argparse
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from types import ModuleType
+
+from cyton_grasp_planner.errors import nearest, printable
 
 
 def add_subcommand(
@@ -16,7 +18,19 @@ def add_subcommand(
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     module.add_arguments(command)
+    command.set_defaults(command_parser=command)  # An action's replaces its command's.
     return command
+
+
+def parse(parser: argparse.ArgumentParser, words: Sequence[str]) -> argparse.Namespace:
+    """As `parse_args`, but a stray word is put to its subcommand, which offers the nearest flag."""
+    args, strays = parser.parse_known_args(words)
+    if strays:
+        command, typed = args.command_parser, strays[0].partition("=")[0]
+        meant = nearest(typed, command._option_string_actions, 0.7) if typed[:1] == "-" else None
+        hint = f". Did you mean {meant}?" if meant else ""
+        command.error(f"unrecognized arguments: {printable(' '.join(strays))}{hint}")
+    return args
 
 
 def add_actions(parser: argparse.ArgumentParser, modules: Mapping[str, ModuleType]) -> None:

@@ -59,6 +59,32 @@ def test_a_misspelt_base_link_names_the_file(capsys):
     assert "vise.urdf: the base link: unknown link 'palme'" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize(
+    ("command", "said"),
+    [
+        (
+            "plan d20 --frction 1",
+            "plan: error: unrecognized arguments: --frction 1. Did you mean --friction?",
+        ),
+        (
+            "db query x --limt=2",
+            "db query: error: unrecognized arguments: --limt=2. Did you mean --limit?",
+        ),
+        ("show d20 d6", "show: error: unrecognized arguments: d6\n"),
+    ],
+)
+def test_a_stray_word_gets_its_commands_usage_and_the_nearest_flag(command, said, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(command.split())
+    assert said in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("units", "warned"), [("mm", True), ("m", False)])
+def test_units_that_make_a_speck_get_a_warning(units, warned, capsys):
+    assert main(["show", "part.stl", "--units", units]) == 0
+    assert ("only 0.015 mm long" in capsys.readouterr().err) == warned
+
+
 def test_the_version_is_the_projects(capsys):
     project = tomllib.loads((Path(__file__).parents[3] / "pyproject.toml").read_text())["project"]
     with pytest.raises(SystemExit):
