@@ -130,11 +130,8 @@ class _Builder:
         self._bases: dict[str, list[mujoco.MjsActuator]] = {}
 
     def add_body(self, placed: PlacedBody) -> None:
-        parent, pose, inertial = (
-            self.spec.worldbody,
-            placed.world_from_body,
-            body_inertial(placed.body),
-        )
+        parent, pose = self.spec.worldbody, placed.world_from_body
+        inertial = body_inertial(placed.body)
         if placed.fixed:
             body = self._add(parent, pose, inertial)
         elif np.linalg.norm(inertial.center) <= placed.body.torque_radius:
