@@ -60,7 +60,7 @@ def run(args: argparse.Namespace) -> int:
     """Print or export the grasps. A listing with none is an answer, not a failure."""
     from cyton_grasp_planner.dataset.database.catalog import Kind, entries
     from cyton_grasp_planner.dataset.database.query import Filter, names_for, select, summary
-    from cyton_grasp_planner.dataset.database.store import Database
+    from cyton_grasp_planner.dataset.database.store import Database, check_apart
 
     database = Database(args.folder)
     wanted = Filter(
@@ -80,7 +80,7 @@ def run(args: argparse.Namespace) -> int:
     elif args.output or args.export:
         from cyton_grasp_planner.dataset.database.export import export
 
-        database.check_apart(args.output or args.export)
+        check_apart(database, args.output or args.export)
         check_output(args.output)
         rows = select(database, wanted, args.order, args.limit)
         with waiting("Exporting"):

@@ -36,14 +36,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     """Train, print the comparison and write the model. Exit with 1 if all labels are the same."""
     from cyton_grasp_planner.dataset.database.query import Filter
-    from cyton_grasp_planner.dataset.database.store import Database
+    from cyton_grasp_planner.dataset.database.store import Database, check_apart
     from cyton_grasp_planner.dataset.learning.fitting import FITS
     from cyton_grasp_planner.dataset.learning.predictor import write_predictor
     from cyton_grasp_planner.dataset.learning.training import compare, load_examples
 
     database, path = Database(args.folder), args.output or os.path.join(args.folder, "model.json")
     check_output(path)
-    database.check_apart(path)
+    check_apart(database, path)
     for name, value, low in (("--max-rows", args.max_rows, 2), ("--seed", args.seed, 0)):
         if not low <= value < 2**32:
             raise InputError(f"{name} must be from {low} to {2**32 - 1:,}, not {value}")

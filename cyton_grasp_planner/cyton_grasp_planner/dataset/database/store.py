@@ -35,6 +35,13 @@ _FAN_IN_BITS = 3  # Eight files of one size are merged ...
 _MOST_MERGED = 256 * 2**20  # ... unless they have more bytes than this.
 
 
+def check_apart(database: "Database", output: str) -> None:
+    """Raise `InputError` if writing to a path would spoil a database."""
+    path = Path(os.path.realpath(output))
+    if any(path.is_relative_to(os.path.realpath(database.folder / own)) for own in _OWN):
+        raise InputError(f"{output}: it is a part of the database; name another file")
+
+
 class Database:
     """A database, to read.
 
@@ -70,12 +77,6 @@ class Database:
                 raise InputError(f"{path}: it is damaged: it needs {', '.join(keys)}")
             found.append(record)
         return found
-
-    def check_apart(self, output: str) -> None:
-        """Raise `InputError` if writing to a path would spoil this database."""
-        path = Path(os.path.realpath(output))
-        if any(path.is_relative_to(os.path.realpath(self.folder / own)) for own in _OWN):
-            raise InputError(f"{output}: it is a part of the database; name another file")
 
     def problems(self) -> list[dict[str, Any]]:
         """The objects and jobs that gave no grasps, and why."""
