@@ -8,6 +8,7 @@ from cyton_grasp_planner.dataset.attempt import Episode
 from cyton_grasp_planner.dataset.bag import Bag
 from cyton_grasp_planner.dataset.channels import NANO, Channel
 from cyton_grasp_planner.dataset.decoding import decoder
+from cyton_grasp_planner.dataset.joint_states import positions_decoder
 from cyton_grasp_planner.dataset.marks import Mark
 from cyton_grasp_planner.dataset.observer import LATER_TYPES, Observer
 from cyton_grasp_planner.dataset.outside import Given, load_given
@@ -113,8 +114,9 @@ class Reading:
 
     def _decode(self, channel: Channel, data: bytes) -> Any:
         if channel not in self._decoders:
+            make = positions_decoder if channel.type == JOINT_STATE else decoder
             try:
-                self._decoders[channel] = decoder(channel)
+                self._decoders[channel] = make(channel)
             except InputError as error:
                 self._decoders[channel] = partial(_refuse, str(error))
         message = self._decoders[channel](data)
