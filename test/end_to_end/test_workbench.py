@@ -18,7 +18,7 @@ from visualization_msgs.msg import MarkerArray
 from cyton_grasp_planner.formats.load import load_robot
 from cyton_grasp_planner.geometry.pose import from_position
 from cyton_grasp_planner.ros.geometry import pose_to_message
-from support.browser import choose, chromium, in_plain_view, needs_chromium, press, read, row
+from support.browser import choose, chromium, enter, in_plain_view, needs_chromium, press, read, row
 from support.processes import CYTON_GRASP, Process, cyton_grasp
 from support.ros import Client
 from support.workbench import User
@@ -193,11 +193,26 @@ class TestInChromium:
         assert 10 < angle < 25
         state(ros, near("wrist_yaw", [angle] * 3))
 
+    def test_a_typed_value_is_sent_whole_and_only_on_enter(self, ros, page):
+        def type_in(typed, then):
+            field = row(page, "wrist_roll").locator("input").last
+            field.clear()
+            field.press_sequentially(typed, delay=200)
+            field.press(then)
+
+        before = joint(state(ros), "wrist_roll")
+        type_in("17", "Tab")
+        type_in("999", "Enter")
+        page.wait_for_function("[...errorsShown].join().includes('so not to 999')")
+        assert joint(state(ros), "wrist_roll")[1] == before[1]
+        type_in("-12,5", "Enter")
+        state(ros, near("wrist_roll", [-12.5] * 3))
+
     def test_stop_halts_a_move_and_a_reloaded_page_knows_it(self, ros, page):
         assert in_plain_view(page.get_by_role("button", name="STOP"))
         stop = page.get_by_role("button", name="STOP").bounding_box()
         ros.call(SetParameters, "mirror/set_parameters", parameters=speed(0.03))
-        row(page, "shoulder_roll").locator("input").last.fill("-80")
+        enter(page, "shoulder_roll", "-80")
         state(ros, lambda now: joint(now, "shoulder_roll")[2] < 44)
         page.mouse.click(stop["x"] + stop["width"] / 2, stop["y"] + stop["height"] / 2)
         halted = joint(state(ros, lambda now: now.stopped), "shoulder_roll")
@@ -206,7 +221,7 @@ class TestInChromium:
 
         page.reload()
         page.get_by_text("Stopped", exact=True).wait_for()
-        row(page, "wrist_yaw").locator("input").last.fill("-30")
+        enter(page, "wrist_yaw", "-30")
         page.get_by_role("alert").filter(has_text="resume").last.wait_for()
         assert joint(state(ros), "shoulder_roll") == pytest.approx(halted, abs=1.5)
         press(page, "Resume")

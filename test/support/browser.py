@@ -82,6 +82,12 @@ def row(page, label):
     return named.locator("xpath=ancestor::div[.//input][1]")
 
 
+def enter(page, joint, typed):
+    field = row(page, joint).locator("input").last
+    field.fill(typed)
+    field.press("Enter")
+
+
 def choose(page, label, option):
     row(page, label).locator("input").first.press("ArrowDown")
     page.get_by_role("option", name=option, exact=True).dispatch_event("click")

@@ -9,6 +9,7 @@ from cyton_grasp_planner.model.robot import Robot
 from cyton_sim_bridge.viewer.backend import Backend, Controls
 from cyton_sim_bridge.viewer.clicks import PICTURE_CLICKS
 from cyton_sim_bridge.viewer.intake import Intake
+from cyton_sim_bridge.viewer.joint_fields import JOINT_FIELDS
 from cyton_sim_bridge.viewer.page import Page
 from cyton_sim_bridge.viewer.panels.bodies import BodiesPanel
 from cyton_sim_bridge.viewer.panels.camera import CameraTab
@@ -74,7 +75,8 @@ class Workbench:
         ranking: Ranking | None = None,
         watched: Callable[[], bool] = lambda: False,
     ) -> None:
-        self._server = start_server(port, _STYLE + (STOP_BUTTON + PICTURE_CLICKS) * bool(controls))
+        markup = _STYLE + JOINT_FIELDS + (STOP_BUTTON + PICTURE_CLICKS) * bool(controls)
+        self._server = start_server(port, markup)
         self.address = f"http://127.0.0.1:{self._server.get_port()}"
         self.page = Page(self._server, backend, controls)
         Intake(self._server, lambda words: self.page.say(words, "bad"))

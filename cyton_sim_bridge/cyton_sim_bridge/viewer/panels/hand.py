@@ -56,7 +56,8 @@ class FreeHandPanel:
         self._open: ShownGrasp | None = None  # The hand before its fingers close.
         self._anatomy: Anatomy | None = None
         self._friction = page.friction
-        gui.add_html(text.note("A hand on no arm, to try grasps on the selected body yourself."))
+        about = "A hand on no arm, to try grasps yourself. For another body or hand, bring it anew."
+        gui.add_html(text.note(about))
         hint = "In the place of the grasp on show, or else above the body"
         self._bring = page.button("Bring a free hand", self._bring_hand, hint=hint)
         self._away = page.button("Put it away", self._put_away, color="gray")

@@ -7,9 +7,12 @@ from typing import Any, Literal
 
 import numpy as np
 
+from cyton_grasp_planner.errors import InputError
+from cyton_grasp_planner.formats.fields import to_number
 from cyton_grasp_planner.model.robot import Joint, Robot
 from cyton_sim_bridge.viewer import text
 from cyton_sim_bridge.viewer.backend import Arms, Controls
+from cyton_sim_bridge.viewer.joint_fields import on_typed
 from cyton_sim_bridge.viewer.page import Event, Page, offer
 
 _HANDS_OFF = 1.5  # [s] After a user moves a slider, before it follows the target again.
@@ -36,6 +39,8 @@ class JointsPanel:
         if page.controls:
             self._add_controls(page.controls)
         self._folder = gui.add_folder("Joints [degrees, mm]")
+        with self._folder:
+            on_typed(page, self._enter)
 
     def refresh(self) -> None:
         """Follow the robot's target."""
@@ -115,7 +120,21 @@ class JointsPanel:
 
     def _slide(self, joint: Joint, event: Event) -> None:
         self._touched[joint.name] = time.monotonic()
-        value = float(np.clip(event.value / shown_unit(joint)[0], joint.lower, joint.upper))
+        self._set(joint, event.value)
+
+    def _enter(self, index: int, typed: str) -> None:
+        if self._robot and index < len(self._sliders):
+            joint, slider = self._robot.driven[index], self._sliders[index]
+            shown = to_number(typed.replace(",", "."), joint.name)
+            if not slider.min <= shown <= slider.max:
+                span = f"{slider.min:g} to {slider.max:g}{shown_unit(joint)[1]}"
+                raise InputError(f"{joint.name} goes from {span}, so not to {shown:g}")
+            self._touched.pop(joint.name, None)
+            self._page.say("")
+            self._set(joint, shown)
+
+    def _set(self, joint: Joint, shown: float) -> None:
+        value = float(np.clip(shown / shown_unit(joint)[0], joint.lower, joint.upper))
         joint.check(value)
         self._page.set_joints({joint.name: value})
 
