@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
     from cyton_grasp_planner.grasping.virtual import ENERGIES, graspit_energy
     from cyton_grasp_planner.wrench.quality import grasp_quality
 
-    check_output(args.output, args.object, args.hand, args.world)
+    check_output(args.output, args.object, args.hand, args.world, kind="grasps")
     check_friction(args.friction)
     grasper, start, hand_model, object_model = _set_up(args)
     hand, body = grasper.hand, grasper.body

@@ -90,7 +90,7 @@ def _outputs(args: argparse.Namespace) -> list[tuple[str, str]]:
     for path, kind in outputs:
         if not kind:
             raise InputError(f"{path}: its name must end in .html, .csv or .json")
-        check_output(path)
+        check_output(path, kind="evaluation")
         if path.lower().endswith(
             (".mcap", ".db3", ".bag", ".zstd", "metadata.yaml", ".marks.json")
         ):

@@ -81,7 +81,7 @@ def run(args: argparse.Namespace) -> int:
         from cyton_grasp_planner.dataset.database.export import export
 
         check_apart(database, args.output or args.export)
-        check_output(args.output)
+        check_output(args.output, kind="grasps")
         rows = select(database, wanted, args.order, args.limit)
         with waiting("Exporting"):
             files = export(database, rows, args.output or args.export, single=bool(args.output))

@@ -42,8 +42,8 @@ def run(args: argparse.Namespace) -> int:
     from cyton_grasp_planner.dataset.learning.training import compare, load_examples
 
     database, path = Database(args.folder), args.output or os.path.join(args.folder, "model.json")
-    check_output(path)
     check_apart(database, path)
+    check_output(path, kind="predictor")
     for name, value, low in (("--max-rows", args.max_rows, 2), ("--seed", args.seed, 0)):
         if not low <= value < 2**32:
             raise InputError(f"{name} must be from {low} to {2**32 - 1:,}, not {value}")

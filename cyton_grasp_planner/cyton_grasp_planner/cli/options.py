@@ -3,6 +3,8 @@
 import argparse
 import math
 import os
+import re
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from cyton_grasp_planner.errors import InputError
@@ -78,8 +80,11 @@ def load_arm_world(name: str) -> "World":
     return model
 
 
-def check_output(path: str | None, *inputs: str | None) -> None:
-    """Refuse a file that could not be written, or is a model or an input, before any work."""
+def check_output(path: str | None, *inputs: str | None, kind: str = "") -> None:
+    """Refuse a file that could not be written, or is a model or an input, before any work.
+
+    Given the `kind` that is to be written, such as "grasps", our other formats are refused too.
+    """
     from cyton_grasp_planner.formats.catalog import BODY_SUFFIXES
 
     if not path:
@@ -94,3 +99,16 @@ def check_output(path: str | None, *inputs: str | None) -> None:
         raise InputError(f"{path}: this command reads it, so name another file for the output")
     if path.lower().endswith(BODY_SUFFIXES):
         raise InputError(f"{path}: it is a model, which would be lost; name another file")
+    if kind and (found := _kind_of(path)) not in ("", kind):
+        raise InputError(f"{path}: it is a {found} file, which would be lost; name another file")
+
+
+def _kind_of(path: str) -> str:
+    """Which of our formats a file seems to have, or ""."""
+    with suppress(OSError), open(path, errors="replace") as file:
+        if named := re.search(r'"format":\s*"cyton-grasp/([\w-]+)"', head := file.read(4096)):
+            return named[1]
+        if head.startswith("PAR1"):
+            return "Parquet"
+        return "YAML" if head and path.lower().endswith((".yaml", ".yml")) else ""
+    return ""

@@ -102,7 +102,7 @@ def run(args: argparse.Namespace) -> int:
     from cyton_grasp_planner.grasping.warm_up import warm_up_planning
     from cyton_grasp_planner.wrench.quality import grasp_quality
 
-    check_output(args.output, args.object, args.hand, args.second_hand, args.world)
+    check_output(args.output, args.object, args.hand, args.second_hand, args.world, kind="grasps")
     if not (cloud := plan_cloud.open_cloud(args)):
         body, obstacles, model = load_object(args)
     hand = load_hand(args.hand, args.base_link)

@@ -1,5 +1,6 @@
 """Slips at the command line that would lose a file, or give a confident but absurd result."""
 
+import json
 import tomllib
 from pathlib import Path
 
@@ -18,6 +19,7 @@ def files(tmp_path, monkeypatch):
     trimesh.creation.box([0.015] * 3).export("part.stl")
     trimesh.creation.box([5, 20, 50]).export("finger.stl")
     Path("vise.urdf").write_text(VISE_URDF)
+    Path("learnt.json").write_text('{"format": "cyton-grasp/predictor", "version": 1}')
     Path("bench.yaml").write_text(WORLD % ", units: mm")
 
 
@@ -30,6 +32,9 @@ def files(tmp_path, monkeypatch):
         "autograsp part.stl --hand vise.urdf -o vise.urdf",
         "move bench.yaml --joints 0 -o bench.yaml",
         "tune vise.urdf -o vise.urdf",
+        "plan part.stl -o bench.yaml",
+        "plan part.stl --model learnt.json -o learnt.json",
+        "autograsp part.stl -o learnt.json",
     ],
 )
 def test_an_output_never_replaces_an_input_or_a_model(command, capsys):
@@ -38,6 +43,12 @@ def test_an_output_never_replaces_an_input_or_a_model(command, capsys):
     assert main(words) == 2
     assert "name another file" in capsys.readouterr().err
     assert Path(output).read_bytes() == before
+
+
+def test_an_output_replaces_an_earlier_one():
+    for count in (2, 1):
+        assert main(["plan", "part.stl", "--count", str(count), "-o", "grasps.json"]) == 0
+        assert len(json.loads(Path("grasps.json").read_text())["grasps"]) == count
 
 
 def test_a_hand_with_a_mesh_in_millimetres_is_refused(capsys):
