@@ -100,7 +100,7 @@ def check_output(path: str | None, *inputs: str | None, kind: str = "") -> None:
     if path.lower().endswith(BODY_SUFFIXES):
         raise InputError(f"{path}: it is a model, which would be lost; name another file")
     if kind and (found := _kind_of(path)) not in ("", kind):
-        raise InputError(f"{path}: it is a {found} file, which would be lost; name another file")
+        raise InputError(f"{path}: it holds other data ({found}); name another file")
 
 
 def _kind_of(path: str) -> str:
