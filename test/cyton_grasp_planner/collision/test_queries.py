@@ -143,7 +143,7 @@ def test_equal_content_is_prepared_once():
         (CUBE, np.diag([2, 2, 2, 1]), "not rigid"),
         (CUBE, at((1e200, 0, 0)), "none past 1e"),
         ("cube.stl", IDENTITY, "a must be a Body"),
-        (Sphere(-1.0), IDENTITY, "positive"),
+        (Sphere(0.0), IDENTITY, "positive"),
         (Mesh(np.eye(3), np.array([[0, 1, 3]])), IDENTITY, "none of its 3 vertices"),
         (Mesh(np.eye(3) * np.nan, np.array([[0, 1, 2]])), IDENTITY, "not finite"),
     ],
