@@ -69,7 +69,7 @@ class Page:
 
     Attributes:
         controls: None without ROS.
-        now: The back end's state, as of this refresh.
+        now: The back end's state, as of this refresh or event.
         body: The selected body's name, or empty.
         robot: The name of the robot that the sliders move, or empty.
         draft: Joint values that the user has set but not yet sent.
@@ -212,6 +212,7 @@ class Page:
             except queue.Empty:
                 return
             with self.reporting():
+                self.now = self.backend.snapshot(forces=self.wants_forces)  # A frame may be old.
                 function(*arguments)
             if time.monotonic() > until + 0.1:  # A flood of events must not hold up the picture.
                 return

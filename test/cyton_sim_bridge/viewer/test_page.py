@@ -70,6 +70,19 @@ def test_a_choice_counts_though_the_control_was_put_back_to_it():
         user.wait(lambda: chosen == ["slow", "fast"])
 
 
+def test_an_event_sees_a_change_that_no_frame_has_shown_yet():
+    backend, seen = Offline(load_world("box_world")), []
+    with Workbench(backend) as workbench, User(workbench.address) as user:
+        page = workbench.page
+
+        def queue_both():
+            page.post(backend.remove_body, "d6")
+            page.post(lambda: seen.append(page.find("d6")))
+
+        page.post(queue_both)
+        assert user.wait(lambda: seen) == [None]
+
+
 def test_the_tool_follows_its_handle_or_says_why_not(user, world):
     user.set("Tool handle", True)
     user.wait(lambda: difference(user.handle("tool"), tool_pose(world()))[0] < 1e-4)

@@ -148,7 +148,6 @@ class BodiesPanel:
             page.backend.add_body(PlacedBody(name, body, pose, fixed))
 
         def added(_result: None) -> None:
-            page.now = page.backend.snapshot(forces=False)
             page.select(name)
             page.say(f"Added {name}.", "good")
 
