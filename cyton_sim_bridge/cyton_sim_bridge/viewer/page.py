@@ -204,6 +204,11 @@ class Page:
         """Whether a job of that kind is running."""
         return kind in self._waiting
 
+    def look(self, *, forces: bool) -> None:
+        """Bring `now` up to date. If that fails it says so, and `now` stays as it was."""
+        with self.reporting():
+            self.now = self.backend.snapshot(forces=forces)
+
     def handle_events(self, until: float) -> None:
         """Make the posted calls, as they come, up to a steady time."""
         while True:
@@ -211,8 +216,8 @@ class Page:
                 function, arguments = self._events.get(timeout=max(until - time.monotonic(), 0))
             except queue.Empty:
                 return
+            self.look(forces=self.wants_forces)  # The last frame may not show an earlier event.
             with self.reporting():
-                self.now = self.backend.snapshot(forces=self.wants_forces)  # A frame may be old.
                 function(*arguments)
             if time.monotonic() > until + 0.1:  # A flood of events must not hold up the picture.
                 return

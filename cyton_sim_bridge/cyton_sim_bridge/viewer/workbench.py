@@ -149,8 +149,7 @@ class Workbench:
 
     def _refresh(self, panels: list[Panel], watched: bool = False) -> None:
         page = self.page
-        with page.reporting():
-            page.now = page.backend.snapshot(forces=watched and page.wants_forces)
+        page.look(forces=watched and page.wants_forces)
         for panel in panels:
             with page.reporting():
                 panel.refresh()
