@@ -57,7 +57,7 @@ def run(args: argparse.Namespace) -> int:
         f"of {len(postures)} postures."
     )
     if args.output:
-        write_hand(args.output, args.hand, hand.base_link, keys, summary)
+        write_hand(args.output, args.hand, hand.base_link, keys, summary, update=True)
     if args.json:
         shares = {"variance_explained": fit.explained, "principal_variance": fit.principal}
         print_json({"postures": len(postures), **shares, **keys})

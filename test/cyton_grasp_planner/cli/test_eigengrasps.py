@@ -54,6 +54,23 @@ def test_all_forms_of_record_agree(postures, tmp_path, capsys):
         assert fit(capsys, tmp_path / "records.json", "--count", 2) == expected
 
 
+def test_a_new_fit_replaces_an_old_one_and_loses_no_other_key(postures, tmp_path, capsys):
+    records, file = tmp_path / "glove.csv", tmp_path / "hand.yaml"
+    np.savetxt(records, postures, delimiter=",")
+    for count in (3, 2):
+        fit(capsys, records, "--count", count, "-o", file)
+        assert len(load_hand(file).overrides.eigengrasps) == count - 1
+    command = ["eigengrasps", str(records), "-o", str(file), "--hand"]
+    edited = file.read_text() + "materials: rubber\n"
+    for text, message in ("[1]", "what it holds"), (edited, "its 'materials'"):
+        file.write_text(text)
+        assert main([*command, HAND]) == 2
+        assert f"hand.yaml: {message} would be lost" in capsys.readouterr().err
+        assert file.read_text() == text
+    assert main([*command, str(file)]) == 0
+    assert "materials: rubber" in file.read_text()
+
+
 def test_from_planned_grasps_back_to_planning(tmp_path, capsys):
     grasps, file = str(tmp_path / "grasps.json"), str(tmp_path / "hand.yaml")
     assert main(["plan", "bottle", "--hand", HAND, "--steps=8000", "-o", grasps]) == 0

@@ -36,6 +36,17 @@ def test_written_guesses_read_back_as_the_same_hand(model, tmp_path):
         assert_allclose(given.pads[field], guessed.pads[field], atol=0.02, err_msg=field)
 
 
+def test_guesses_never_replace_an_edited_file(tmp_path, capsys):
+    command = ["show", "three_finger_hand", "--write-hand", str(path := tmp_path / "hand.yaml")]
+    path.touch()
+    assert main(command) == 0
+    assert main(command) == 0
+    path.write_text(edited := path.read_text() + "locked: {spread: 0.5}\n")
+    assert main(command) == 2
+    assert "hand.yaml: what it holds would be lost" in capsys.readouterr().err
+    assert path.read_text() == edited
+
+
 @pytest.mark.parametrize(
     ("key", "value"),
     [
