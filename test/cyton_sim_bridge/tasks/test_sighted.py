@@ -61,6 +61,20 @@ def test_the_held_body_is_servoed_to_a_pose(holding):
     assert turn < 0.1
 
 
+def test_a_die_that_the_fingers_mostly_hide_is_neither_lost_nor_misplaced():
+    believed = WORLD.with_body_at("d6", from_position((0.38, 0, 0.408)))
+    true = WORLD.with_body_at("d6", from_rpy((0.37557, 0.05843, 0.408), (0, 0, 0.3587)))
+    rig = SightedRig(believed, with_servo_error(true, 3, 1), seed=2)
+    pick(rig)
+    states = set()
+    for _ in range(12):
+        rig.watcher.update([], None, rig.rig.simulator.now(), still=False)  # It starts anew.
+        sight = asyncio.run(rig.sight("d6"))
+        assert sight.world_from_body[:3, 3] == pytest.approx(truth(rig)[:3, 3], abs=3e-3)
+        states.add(sight.hidden)
+    assert True in states
+
+
 @pytest.mark.parametrize(
     ("spot", "error", "cause"),
     [

@@ -9,9 +9,11 @@ from cyton_grasp_planner.perception.tracking.colors import Colors
 from cyton_grasp_planner.perception.tracking.model import Model
 from cyton_grasp_planner.perception.tracking.samples import CONTOUR, CREASE, SURFACE
 
+UNSEEABLE = "too little of it is in view"
+
 _MATCH = 2.0  # [tolerances]
 _LEAST_SAMPLES = 15
-_LEAST_VISIBLE = 0.25
+_LEAST_VISIBLE, _HALF = 0.25, 0.5
 _VAGUE = 0.2  # [radii or rad] A standard deviation past which a pose says little.
 
 
@@ -53,6 +55,16 @@ class Fit:
         return self.visible < _LEAST_VISIBLE
 
     @property
+    def glimpsed(self) -> bool:
+        """Whether most of the outline is hidden."""
+        return self.visible < _HALF
+
+    @property
+    def excused(self) -> bool:
+        """Whether a poor fit may be put down to what hides the body."""
+        return self.hidden or (self.glimpsed and self.through < 0.1)
+
+    @property
     def confidence(self) -> float:
         """From 0 to 1. It is low for a body whose range or turning the views hardly show."""
         vague = max(self.vagueness[0] / _VAGUE, 2 * self.vagueness[1] / _VAGUE, 1.0)
@@ -63,8 +75,8 @@ class Fit:
 
         One that is `fresh` from a search was the best of many, so it has to fit better.
         """
-        if self.visible < (0.5 if fresh else _LEAST_VISIBLE):
-            return "too little of it is in view"
+        if self.glimpsed if fresh else self.hidden:
+            return UNSEEABLE
         if self.surface is None:
             if self.outline < (0.55 if fresh else 0.4):
                 return f"only {self.outline:.0%} of its outline is in the image"

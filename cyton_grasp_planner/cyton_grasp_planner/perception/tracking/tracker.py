@@ -12,7 +12,7 @@ from cyton_grasp_planner.geometry.pose import invert
 from cyton_grasp_planner.perception.tracking import seeking
 from cyton_grasp_planner.perception.tracking.colors import Colors
 from cyton_grasp_planner.perception.tracking.detecting import Kind, detect
-from cyton_grasp_planner.perception.tracking.evidence import Fit
+from cyton_grasp_planner.perception.tracking.evidence import UNSEEABLE, Fit
 from cyton_grasp_planner.perception.tracking.model import assemble, prepare
 from cyton_grasp_planner.perception.tracking.pnp import candidate_poses
 from cyton_grasp_planner.perception.tracking.refining import Occluders, Refiner, visible_samples
@@ -22,6 +22,7 @@ from cyton_grasp_planner.perception.tracking.view import View
 
 _PATIENCE = 0.5  # [s] A hidden body is sought elsewhere after this long.
 _PAUSES = (0.1, 1.0)  # [s] Between searches that fail, at first and at most.
+_SLIDE = 0.4  # [radii] The farthest that a glimpse may move a body.
 
 
 class Tracker:
@@ -186,11 +187,12 @@ class Tracker:
                 each for each in fits if each.score > fit.score and each.visible > 0.8 * fit.visible
             ]
             fit = max(better, key=lambda each: each.score, default=fit)
-        if not (doubt := fit.doubt(fresh=lost)) and not (lost and self._taken(target, fit)):
+        if not lost and _slid(target, predicted, fit):
+            target.miss(State.HIDDEN, UNSEEABLE)
+        elif not (doubt := fit.doubt(fresh=lost)) and not (lost and self._taken(target, fit)):
             target.accept(fit, self._stamp, fresh=lost)
         elif not lost:
-            hidden = fit.hidden or (fit.visible < 0.5 and fit.through < 0.1)
-            target.miss(State.HIDDEN if hidden else State.LOST, doubt)
+            target.miss(State.HIDDEN if fit.excused else State.LOST, doubt)
 
     def _confirm(self, target: Target) -> None:
         """Try the user's poses. They vouch for the body, so it need not fit as a find must."""
@@ -200,10 +202,13 @@ class Tracker:
             seeking.turned(refiner, s, a, self._rng) for s in target.starts for a in (0, 0.15, 0.15)
         ]
         fits = [refiner.refine(refiner.refine(s, target.model.radius / 3).pose) for s in starts]
-        fit = max(fits, key=lambda fit: (not fit.doubt(fresh=False), fit.score))
+        kept = [fit for s, fit in zip(starts, fits, strict=True) if not _slid(target, s, fit)]
+        fit = max(kept or fits, key=lambda fit: (not fit.doubt(fresh=False), fit.score))
         target.guess, target.score, target.starts = starts[fits.index(fit)], 0.0, []
-        if doubt := fit.doubt(fresh=False):
-            target.miss(State.HIDDEN if fit.hidden else State.LOST, doubt)
+        if not kept:
+            target.miss(State.HIDDEN, UNSEEABLE)
+        elif doubt := fit.doubt(fresh=False):
+            target.miss(State.HIDDEN if fit.excused else State.LOST, doubt)
         else:
             target.accept(fit, self._stamp, fresh=True)
 
@@ -260,3 +265,9 @@ class Tracker:
             if other.track.state is State.TRACKING and other.track.pose is not None
             if other is not target and 0.6 < other.model.radius / radius < 1.7
         )
+
+
+def _slid(target: Target, start: Floats, fit: Fit) -> bool:
+    """Whether a mostly hidden body's fit may have left it for the depths of what hides it."""
+    shift = np.linalg.norm(target.center(fit.pose) - target.center(start))
+    return fit.glimpsed and fit.surface is not None and bool(shift > _SLIDE * target.model.radius)
