@@ -13,7 +13,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module, metadata
 
-from cyton_grasp_planner.cli.subcommands import add_subcommand, parse
+from cyton_grasp_planner.cli.subcommands import Parser, add_subcommand, parse
 from cyton_grasp_planner.errors import CytonGraspError, NoSolutionError
 
 _VERSION = "0.1.0"  # Each route installs another distribution, so their metadata will not do.
@@ -35,7 +35,7 @@ def _commands(wanted: str) -> dict[str, str]:
 
 
 def _parser(wanted: str) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser: argparse.ArgumentParser = Parser(
         prog="cyton-grasp",
         description="Plan grasps for any hand, and pick things up with a Cyton arm.",
         epilog="Exit codes: 0 success, 1 no solution, 2 bad input.",

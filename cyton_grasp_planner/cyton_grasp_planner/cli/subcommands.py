@@ -1,10 +1,25 @@
 """Turns a module into a subcommand."""
 
 import argparse
+import re
 from collections.abc import Mapping, Sequence
 from types import ModuleType
+from typing import NoReturn
 
 from cyton_grasp_planner.errors import nearest, printable
+
+
+class Parser(argparse.ArgumentParser):
+    """Adds a hint to two of argparse's errors. Its subcommands' parsers are of this class too."""
+
+    def error(self, message: str) -> NoReturn:
+        """Print the usage and the message, and exit with 2."""
+        if choice := re.search(r"invalid choice: '(.*)' \(choose from (.*)\)$", message):
+            meant = nearest(choice[1], choice[2].replace("'", "").split(", "))
+            message += f". Did you mean {meant}?" if meant else ""
+        elif flag := re.search(r"(--[\w-]+): expected one argument$", message):
+            message += f"; a value that begins with a minus is written {flag[1]}=VALUE"
+        super().error(message)
 
 
 def add_subcommand(

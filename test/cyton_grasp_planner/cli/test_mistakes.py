@@ -81,10 +81,13 @@ def test_a_misspelt_base_link_names_the_file(capsys):
             "db query x --limt=2",
             "db query: error: unrecognized arguments: --limt=2. Did you mean --limit?",
         ),
+        ("plna d20", "). Did you mean plan?"),
+        ("db qeury folder", "). Did you mean query?"),
+        ("forces contacts.json --wrench -1,0,0,0,0,0", "a minus is written --wrench=VALUE"),
         ("show d20 d6", "show: error: unrecognized arguments: d6\n"),
     ],
 )
-def test_a_stray_word_gets_its_commands_usage_and_the_nearest_flag(command, said, capsys):
+def test_a_stray_word_gets_its_commands_usage_and_a_hint(command, said, capsys):
     with pytest.raises(SystemExit, match="2"):
         main(command.split())
     assert said in capsys.readouterr().err
