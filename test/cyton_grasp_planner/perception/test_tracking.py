@@ -140,6 +140,22 @@ def test_a_die_behind_something_is_hidden_and_keeps_its_pose():
     assert after.state is State.HIDDEN and (after.pose == before.pose).all()
 
 
+@pytest.mark.parametrize(("held", "last"), [(False, State.LOST), (True, State.HIDDEN)])
+def test_a_lost_die_that_peeks_out_again_is_believed_only_if_it_is_held(held, last):
+    there = clip()[0]
+    edge = int(CAMERA.project((there.camera_from_world @ die_at(0))[None, :3, 3])[0, 0]) - 3
+    (tracker := tracker_of("d6")).start("d6", die_at(0))
+    if held:
+        tracker.hold("d6")
+    states = []
+    for stamp, view in enumerate([there, photograph([]), photograph([]), there]):
+        image, depth = view.image.copy(), view.depth.copy()
+        image[:, edge:], depth[:, edge:] = 90, 0.12
+        screened = View(CAMERA, image, depth, EYE)
+        states.append(tracker.update(screened, stamp, {"d6": die_at(0)})["d6"].state)
+    assert states == [State.TRACKING, State.LOST, State.LOST, last]
+
+
 def test_a_symmetric_die_is_reported_as_turned_nearest_to_its_hint():
     hint = die_at(0) @ from_rpy([0, 0, 0], [np.pi / 2, 0, np.pi])
     track = tracker_of("d6").update(clip()[0], 0.0, {"d6": hint})["d6"]

@@ -13,6 +13,7 @@ from cyton_grasp_planner.motion.pick import plan_pick
 from cyton_grasp_planner.perception.servoing.cameras import SHIPPED
 from cyton_grasp_planner.perception.servoing.image_based import Progress, servo_body
 from cyton_grasp_planner.perception.servoing.picking import guided_pick
+from cyton_grasp_planner.perception.tracking import seeking
 from cyton_sim_bridge.bench.servoing import try_pick
 from cyton_sim_bridge.simulation.arm import with_servo_error
 from cyton_sim_bridge.tasks.sighted import SightedRig
@@ -61,18 +62,50 @@ def test_the_held_body_is_servoed_to_a_pose(holding):
     assert turn < 0.1
 
 
-def test_a_die_that_the_fingers_mostly_hide_is_neither_lost_nor_misplaced():
+@pytest.fixture(scope="module")
+def hiding():
     believed = WORLD.with_body_at("d6", from_position((0.38, 0, 0.408)))
     true = WORLD.with_body_at("d6", from_rpy((0.37557, 0.05843, 0.408), (0, 0, 0.3587)))
     rig = SightedRig(believed, with_servo_error(true, 3, 1), seed=2)
     pick(rig)
+    return rig
+
+
+def start_anew(rig):
+    rig.watcher.update([], None, rig.rig.simulator.now(), still=False)
+
+
+def sight_rightly(rig):
+    sight = asyncio.run(rig.sight("d6"))
+    assert sight.world_from_body[:3, 3] == pytest.approx(truth(rig)[:3, 3], abs=3e-3)
+    return sight
+
+
+def test_a_die_that_the_fingers_mostly_hide_is_neither_lost_nor_misplaced(hiding):
     states = set()
     for _ in range(12):
-        rig.watcher.update([], None, rig.rig.simulator.now(), still=False)  # It starts anew.
-        sight = asyncio.run(rig.sight("d6"))
-        assert sight.world_from_body[:3, 3] == pytest.approx(truth(rig)[:3, 3], abs=3e-3)
-        states.add(sight.hidden)
+        start_anew(hiding)
+        states.add(sight_rightly(hiding).hidden)
     assert True in states
+
+
+def test_a_hidden_die_is_not_sought_among_the_parts_of_the_hand_that_holds_it(hiding, monkeypatch):
+    sight_rightly(hiding)
+    monkeypatch.setattr(seeking, "best_fit", lambda *_: pytest.fail("it was sought"))
+    assert True in {sight_rightly(hiding).hidden for _ in range(6)}
+
+
+@pytest.mark.parametrize("shift", [*np.eye(3) * 0.015, *np.eye(3) * -0.015])
+def test_a_held_die_is_not_lost_for_good_by_one_picture_that_is_out_of_step(
+    hiding, monkeypatch, shift
+):
+    simulator = hiding.rig.simulator
+    late = {name: from_position(shift) @ pose for name, pose in simulator.poses().items()}
+    pictures, poses = iter([late]), simulator.poses
+    monkeypatch.setattr(simulator, "poses", lambda: next(pictures, None) or poses())
+    start_anew(hiding)
+    for _ in range(3):
+        sight_rightly(hiding)
 
 
 @pytest.mark.parametrize(

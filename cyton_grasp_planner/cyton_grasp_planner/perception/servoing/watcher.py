@@ -86,6 +86,8 @@ class Watcher:
                 self._averages[name] = Average(placed.body.mesh)
             if name not in self._hints or name == let_go:
                 self._seek(name, placed.world_from_body)
+        if held and not (self._held and self._held.body == held.body):
+            self._still_at = None  # As after a move, it starts from where the hand has it.
         self._world, self._held = world, held
 
     def start(self, name: str, camera: str, pixels: Floats, points: Floats) -> tuple[Floats, float]:
@@ -142,9 +144,8 @@ class Watcher:
             for shot in (each for each in shots if each.on_hand and still):
                 pose = links[self.hand] @ shot.view.world_from_camera
                 views[shot.name] = replace(shot.view, world_from_camera=pose)
-            if self._held and arrived:
-                pose = links[roles_of(self._world.arm.robot).tool] @ self._held.tool_from_body
-                self._seek(carried, pose, started=True)
+            if self._held and still:
+                self._carry(self._held, links, arrived=arrived)
         if carried in self.bodies.names and not still:
             self.bodies.remove(carried)
             if track := self.tracks.get(carried):
@@ -192,6 +193,15 @@ class Watcher:
                 self._sighting = posture, track.pose
         elif name in self.tracks and not still:
             self.tracks[name] = replace(self.tracks[name], state=State.HIDDEN, reason=MOVING)
+
+    def _carry(self, held: Held, links: dict[str, Floats], *, arrived: bool) -> None:
+        """Expect the held body where the hand is now thought to have it."""
+        pose = links[roles_of(self._world.arm.robot).tool] @ held.tool_from_body
+        if arrived:
+            self._seek(held.body, pose, started=True)
+        self._hints[held.body] = pose
+        if self._sighting:  # Otherwise the hand may be centimetres from where its joints say.
+            self.bodies.hold(held.body)
 
     def _links(self, posture: Floats) -> dict[str, Floats]:
         """The arm's links, with the error that its hand was last seen to have."""

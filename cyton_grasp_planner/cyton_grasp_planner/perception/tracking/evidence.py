@@ -65,6 +65,11 @@ class Fit:
         return self.hidden or (self.glimpsed and self.through < 0.1)
 
     @property
+    def peeking(self) -> bool:
+        """Whether a third or more of it is hidden, and the depth shows most of the rest."""
+        return self.visible < 2 / 3 and (self.surface or 0.0) > 0.7
+
+    @property
     def confidence(self) -> float:
         """From 0 to 1. It is low for a body whose range or turning the views hardly show."""
         vague = max(self.vagueness[0] / _VAGUE, 2 * self.vagueness[1] / _VAGUE, 1.0)

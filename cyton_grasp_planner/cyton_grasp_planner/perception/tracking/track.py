@@ -67,6 +67,7 @@ class Target:
         guess: Where it is thought to be, if anywhere.
         starts: Poses that the user gave, which the next update tries.
         hint: The caller's latest.
+        held: Whether a hand has it at that hint.
         score: Of its recent fits.
         next_search: [s] When it may be sought again.
         pause: [s] Between searches. It grows while they fail.
@@ -78,6 +79,7 @@ class Target:
         self.guess: Floats | None = None
         self.hint: Floats | None = None
         self.starts: list[Floats] = []
+        self.held = False
         self.score, self.next_search, self.pause = 0.0, -math.inf, 0.0
         self._velocity, self._frames, self._carried = np.zeros(6), 0, False
 

@@ -83,6 +83,13 @@ class Tracker:
         """Give a rough pose, which the next update confirms or reports as lost."""
         self._target(name).starts = [np.array(world_from_body, float)]
 
+    def hold(self, name: str) -> None:
+        """Have a body's hint vouch for it while it is hidden, because a hand has it there.
+
+        It is then sought only if lost, since a search may take a part of the hand for it.
+        """
+        self._target(name).held = True
+
     def start_from_points(
         self, name: str, view: View, pixels: ArrayLike, points: ArrayLike
     ) -> float:
@@ -138,6 +145,8 @@ class Tracker:
                 self._confirm(target)
             elif predicted is not None:
                 self._follow(target, predicted)
+            if target.held and target.track.state is State.LOST and target.hint is not None:
+                self._recall(target, target.hint)
         if search and (missing := [each for each in self._targets.values() if self._due(each)]):
             self._seek(missing)
         return self.tracks
@@ -203,7 +212,7 @@ class Tracker:
         ]
         fits = [refiner.refine(refiner.refine(s, target.model.radius / 3).pose) for s in starts]
         kept = [fit for s, fit in zip(starts, fits, strict=True) if not _slid(target, s, fit)]
-        fit = max(kept or fits, key=lambda fit: (not fit.doubt(fresh=False), fit.score))
+        fit = max(kept or fits, key=lambda f: (target.held or not f.doubt(fresh=False), f.score))
         target.guess, target.score, target.starts = starts[fits.index(fit)], 0.0, []
         if not kept:
             target.miss(State.HIDDEN, UNSEEABLE)
@@ -212,9 +221,17 @@ class Tracker:
         else:
             target.accept(fit, self._stamp, fresh=True)
 
+    def _recall(self, target: Target, hint: Floats) -> None:
+        """A lost body may be in the hand after all, too hidden for any search to find it."""
+        fit = self._refiner(target).refine(hint)
+        if fit.peeking and not _moved(target, hint, fit):
+            target.guess = hint
+            target.miss(State.HIDDEN, UNSEEABLE)
+
     def _due(self, target: Target) -> bool:
         state, waited = target.track.state, self._stamp - target.track.stamp
-        if state is State.TRACKING or (state is State.HIDDEN and 0 <= waited < _PATIENCE):
+        patient = target.held or 0 <= waited < _PATIENCE
+        if state is State.TRACKING or (state is State.HIDDEN and patient):
             return False
         return self._stamp >= target.next_search
 
@@ -269,5 +286,9 @@ class Tracker:
 
 def _slid(target: Target, start: Floats, fit: Fit) -> bool:
     """Whether a mostly hidden body's fit may have left it for the depths of what hides it."""
+    return fit.glimpsed and fit.surface is not None and _moved(target, start, fit)
+
+
+def _moved(target: Target, start: Floats, fit: Fit) -> bool:
     shift = np.linalg.norm(target.center(fit.pose) - target.center(start))
-    return fit.glimpsed and fit.surface is not None and bool(shift > _SLIDE * target.model.radius)
+    return bool(shift > _SLIDE * target.model.radius)
