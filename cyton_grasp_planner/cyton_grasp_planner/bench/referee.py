@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
+from cyton_grasp_planner import extras
 from cyton_grasp_planner.bench.data import (
     HANDS,
     HOLD_TARGETS,
@@ -61,6 +62,7 @@ def load_referee(path: Path) -> Any:
     spec = importlib.util.spec_from_file_location("referee", path)
     if not (spec and spec.loader and path.is_file()):
         raise InputError(f"{path}: no such file")
+    extras.require("convex", "the referee's hold test")
     module: Any = importlib.util.module_from_spec(spec)
     sys.modules["referee"] = module
     spec.loader.exec_module(module)
