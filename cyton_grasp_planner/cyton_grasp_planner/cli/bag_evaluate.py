@@ -91,10 +91,6 @@ def _outputs(args: argparse.Namespace) -> list[tuple[str, str]]:
         if not kind:
             raise InputError(f"{path}: its name must end in .html, .csv or .json")
         check_output(path, kind="evaluation")
-        if path.lower().endswith(
-            (".mcap", ".db3", ".bag", ".zstd", "metadata.yaml", ".marks.json")
-        ):
-            raise InputError(f"{path}: that name is for a part of a bag; choose another")
     return outputs
 
 

@@ -12,6 +12,8 @@ from cyton_grasp_planner.errors import InputError
 if TYPE_CHECKING:
     from cyton_grasp_planner.model.world import World
 
+_BAG_PARTS = (".mcap", ".db3", ".bag", ".zstd", "metadata.yaml", ".marks.json")
+
 
 def add_units_flag(parser: "argparse._ActionsContainer", help: str) -> None:
     """Declare `--units`. Importing its choices from `formats.meshes` would slow every start."""
@@ -81,7 +83,7 @@ def load_arm_world(name: str) -> "World":
 
 
 def check_output(path: str | None, *inputs: str | None, kind: str = "") -> None:
-    """Refuse a file that could not be written, or is a model or an input, before any work.
+    """Refuse a file that could not be written, or is a model, a bag or an input, before any work.
 
     Given the `kind` that is to be written, such as "grasps", our other formats are refused too.
     """
@@ -93,6 +95,8 @@ def check_output(path: str | None, *inputs: str | None, kind: str = "") -> None:
         raise InputError(f"{path}: it is a folder; name a file")
     if not os.path.isdir(os.path.dirname(path) or "."):
         raise InputError(f"{path}: its folder does not exist")
+    if path.lower().endswith(_BAG_PARTS):
+        raise InputError(f"{path}: that name is for a part of a bag; name another file")
     if not os.path.isfile(path):
         return
     if any(each and os.path.isfile(each) and os.path.samefile(path, each) for each in inputs):

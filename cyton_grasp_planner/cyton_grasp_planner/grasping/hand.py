@@ -61,10 +61,11 @@ def prepare_hand(robot: Robot) -> PreparedHand:
             f"{len(robot.driven)} driven joints; a hand may have {MOST_LINKS} and {MOST_JOINTS}"
         )
     _check_radians(robot, chains)
-    _check_metres(robot)
+    _check_metres(robot, chains)
     forest = forest_of([link.collisions for link in robot.links], _BOX_CORNERS)
     skin, self_collision = Skin.of(robot), SelfCollision(robot, forest)
     anatomy = analyse(robot, skin, self_collision)
+    _check_strokes(robot, anatomy)
     pads = find_pads(skin, anatomy)
 
     posture = anatomy.posture(anatomy.ready)
@@ -127,7 +128,7 @@ def prepare_hand(robot: Robot) -> PreparedHand:
     return PreparedHand(robot, anatomy, arrays, {i: ReferenceMesh(m) for i, m in meshes.items()})
 
 
-def _check_metres(robot: Robot) -> None:
+def _check_metres(robot: Robot, chains: dict[int, tuple[Joint, ...]]) -> None:
     for link in robot.links:
         for shape in link.collisions:
             if (size := np.ptp(shape.mesh.bounds, axis=0).max()) > _LONGEST_LINK:
@@ -135,6 +136,28 @@ def _check_metres(robot: Robot) -> None:
                     f"{robot.source or robot.name}: link {link.name!r} is {size:.3g} m long, too "
                     'long for a hand. A mesh in millimetres needs scale="0.001 0.001 0.001"'
                 )
+    for joint in (joint for chain in chains.values() for joint in chain):
+        if (offset := np.abs(joint.parent_from_joint[:3, 3]).max()) > _LONGEST_LINK:
+            raise InputError(
+                f"{robot.source or robot.name}: joint {joint.name!r} has its origin {offset:.3g} m "
+                "from its parent, too far for a hand; URDF takes metres"
+            )
+
+
+def _check_strokes(robot: Robot, anatomy: Anatomy) -> None:
+    """A finger opens by its limits, unless the hand file says how far."""
+    strokes, opened = np.ptp(travel(robot), axis=0), overrides_of(robot).open
+    for flexor in (j for group in anatomy.groups for finger in group for j in finger.flexors):
+        joint = robot.driven[index := driver_of(robot, flexor)[0]]
+        if (
+            joint.kind == "prismatic"
+            and strokes[index] > _LONGEST_LINK
+            and joint.name not in opened
+        ):
+            raise InputError(
+                f"{robot.source or robot.name}: joint {joint.name!r} slides {strokes[index]:.3g} "
+                "m, too far for a finger; give its limits in metres"
+            )
 
 
 def _check_radians(robot: Robot, chains: dict[int, tuple[Joint, ...]]) -> None:

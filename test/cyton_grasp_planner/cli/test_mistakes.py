@@ -21,6 +21,7 @@ def files(tmp_path, monkeypatch):
     Path("vise.urdf").write_text(VISE_URDF)
     Path("learnt.json").write_text('{"format": "cyton-grasp/predictor", "version": 1}')
     Path("bench.yaml").write_text(WORLD % ", units: mm")
+    Path("trial_0.mcap").write_bytes(b"\x89MCAP0\r\n")
 
 
 @pytest.mark.parametrize(
@@ -35,6 +36,8 @@ def files(tmp_path, monkeypatch):
         "plan part.stl -o bench.yaml",
         "plan part.stl --model learnt.json -o learnt.json",
         "autograsp part.stl -o learnt.json",
+        "plan part.stl -o trial_0.mcap",
+        "tune vise.urdf -o trial_0.mcap",
     ],
 )
 def test_an_output_never_replaces_an_input_or_a_model(command, capsys):
@@ -56,6 +59,19 @@ def test_a_hand_with_a_mesh_in_millimetres_is_refused(capsys):
     Path("vise.urdf").write_text(VISE_URDF.replace("</link>", f"{shape}</link>"))
     assert main(["plan", "d20", "--hand", "vise.urdf"]) == 2
     assert "is 50 m long" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "said"),
+    [
+        ('upper="0.04"', 'upper="40"', "slides 40 m"),
+        ("<axis", '<origin xyz="0 0 11"/><axis', "has its origin 11 m"),
+    ],
+)
+def test_a_hand_with_a_joint_in_millimetres_is_refused(right, wrong, said, capsys):
+    Path("vise.urdf").write_text(VISE_URDF.replace(right, wrong))
+    assert main(["plan", "d20", "--hand", "vise.urdf"]) == 2
+    assert f"vise.urdf: joint 'left' {said}" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(("more", "code"), [("", 2), (", units: m", 0), (", fixed: true", 0)])
