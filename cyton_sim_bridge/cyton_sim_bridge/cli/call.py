@@ -14,6 +14,7 @@ import argparse
 import sys
 from pathlib import Path
 
+from cyton_grasp_planner.cli.options import add_units_flag
 from cyton_grasp_planner.cli.output import print_table, progress
 from cyton_grasp_planner.errors import InputError
 from cyton_grasp_planner.formats.files import MAX_TEXT_BYTES, read_text
@@ -36,13 +37,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="S",
         help="how long to wait for the reply (default: 120)",
     )
+    add_units_flag(parser, "of each `!mesh` file, if not metres")
     graph_options.add_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     """Exit with 2 if the server calls the request invalid, and with 1 if it fails otherwise."""
     type_name, text = _split(args.words)
-    values = message_text.parse(text)
+    values = message_text.parse(text, args.units)
     with graph_options.graph(args):
         from cyton_sim_bridge.ros.shell import Shell
 

@@ -16,8 +16,10 @@ _LONGEST_LINE = 200
 class _Loader(yaml.SafeLoader):
     """Adds the tags that read files. It is the caller's own shell that reads them."""
 
+    units: str | None = None
 
-def _file_tag(loader: yaml.SafeLoader, tag: str, node: Any) -> Any:
+
+def _file_tag(loader: _Loader, tag: str, node: Any) -> Any:
     from cyton_grasp_planner.formats.files import read_bytes, read_text
     from cyton_grasp_planner.formats.load import load_body
     from cyton_grasp_planner.formats.meshes import MAX_MESH_BYTES
@@ -28,7 +30,7 @@ def _file_tag(loader: yaml.SafeLoader, tag: str, node: Any) -> Any:
     if tag == "bytes":
         return read_bytes(Path(name), MAX_MESH_BYTES)
     if tag == "mesh":
-        mesh = load_body(name).mesh
+        mesh = load_body(name, loader.units).mesh
         return {"vertices": mesh.vertices.ravel().tolist(), "faces": mesh.faces.ravel().tolist()}
     raise InputError(f"the request has the tag !{tag}; use !text, !bytes or !mesh")
 
@@ -36,13 +38,15 @@ def _file_tag(loader: yaml.SafeLoader, tag: str, node: Any) -> Any:
 _Loader.add_multi_constructor("!", _file_tag)
 
 
-def parse(text: str) -> Any:
-    """The values in YAML or JSON text; raises `InputError`."""
+def parse(text: str, units: str | None = None) -> Any:
+    """The values in YAML or JSON text, with `!mesh` files read in `units`; raises `InputError`."""
     with contextlib.suppress(ValueError, RecursionError):  # PyYAML refuses JSON with tabs.
         if isinstance(values := json.loads(text), dict):
             return values
     try:
-        values = yaml.load(text, _Loader)
+        loader = _Loader(text)
+        loader.units = units
+        values = loader.get_single_data()
     except InputError:  # From a file's tag.
         raise
     except (yaml.YAMLError, RecursionError, ValueError, LookupError, AttributeError) as error:

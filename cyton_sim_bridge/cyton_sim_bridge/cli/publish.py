@@ -8,6 +8,7 @@ Example:
 
 import argparse
 
+from cyton_grasp_planner.cli.options import add_units_flag
 from cyton_sim_bridge.cli import graph_options, message_text
 
 
@@ -15,12 +16,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
     parser.add_argument("topic", metavar="TOPIC")
     parser.add_argument("message", metavar="MESSAGE", help="YAML or JSON")
+    add_units_flag(parser, "of each `!mesh` file, if not metres")
     graph_options.add_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     """Exit with 1 if nothing listens. A topic does not say what became of the message."""
-    values = message_text.parse(args.message)
+    values = message_text.parse(args.message, args.units)
     with graph_options.graph(args):
         from cyton_sim_bridge.ros.shell import Shell
 
