@@ -57,6 +57,14 @@ def test_a_body_too_big_for_the_gripper_exits_with_the_reasons(tmp_path):
     assert "Rejected:" in report["failure"]
 
 
+def test_a_body_sunk_in_the_table_is_a_fault_of_the_worlds_file(tmp_path):
+    world = tmp_path / "sunk.yaml"
+    world.write_text(TABLE + "  - {name: die, model: d20, position: [0.4, 0, 0.39]}")
+    result = cyton_grasp("demo", "--world", world, "--json", timeout=COMPILING)
+    assert result.returncode == 2, result.stderr
+    assert "sunk.yaml: the simulator could not place 'die'" in result.stderr
+
+
 def test_ctrl_c_twice_in_mid_motion_leaves_no_process():
     with Process(CYTON_GRASP, "demo", "--headless") as demo:
         demo.wait_for_output("travel", timeout=COMPILING)

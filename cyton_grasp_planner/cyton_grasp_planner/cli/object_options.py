@@ -38,7 +38,7 @@ def load_object(args: argparse.Namespace) -> "tuple[Body, list[Obstacle], str]":
     world = load_world(args.world, visuals=False)
     body = world.body(args.object).body
     for other in sunk_in(world, args.object):
-        tell(f"Warning: {args.object!r} overlaps or leans on {other!r}. See `show --json`.")
+        tell(f"Warning: {args.world}: {args.object!r} overlaps or leans on {other!r}")
     if args.hand == "cyton_gripper" and (own := graspit_hand(world)) and own.file:
         progress(f"The hand is the Cyton's gripper. For the world's own, add --hand {own.file}")
     source = getattr(body.shapes[0].geometry, "source", None) if len(body.shapes) == 1 else None

@@ -109,7 +109,8 @@ def run(args: argparse.Namespace) -> int:
         seed=args.seed or 0,
     ) as client:
         if body and not stays:
-            trial = _pick(client, body, args.seed)
+            with located(args.world):
+                trial = _pick(client, body, args.seed)
         else:
             _stay(client, body, args)
             return 0

@@ -13,7 +13,7 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
-from cyton_grasp_planner.errors import NoSolutionError
+from cyton_grasp_planner.errors import InputError, NoSolutionError
 from cyton_grasp_planner.geometry.arrays import Floats
 from cyton_grasp_planner.geometry.pose import difference
 from cyton_grasp_planner.ros.geometry import pose_from_message, pose_to_message
@@ -93,7 +93,8 @@ class DemoClient(Connection):
             raise NoSolutionError(f"the simulator could not reset: {reply.message}")
         status = self._set_pose(body=body, pose=pose_to_message(world_from_body)).status
         if status.code != Status.OK:
-            raise NoSolutionError(f"the simulator could not place {body!r}: {status.message}")
+            error = InputError if status.code == Status.INVALID_REQUEST else NoSolutionError
+            raise error(f"the simulator could not place {body!r}: {status.message}")
 
     def wait_for_scene(self, body: str) -> None:
         """Wait until the scene that the planner sees has the body where the simulator does."""
